@@ -1,0 +1,55 @@
+#include "cache/entry.hpp"
+
+#include <array>
+#include <cstring>
+
+#include "support/text.hpp"
+
+namespace kokkos_jit::cache {
+namespace {
+
+constexpr std::array<char, 8> entry_magic = {'K', 'J', 'E', 'N', 'T', 'R', 'Y', '\n'};
+
+struct Header {
+  std::array<char, 8> magic;
+  uint64_t version;
+  uint64_t size;
+  Key key;
+  Digest checksum;
+};
+static_assert(sizeof(Header) == 56, "the entry header changed: raise entry_version");
+
+Header header_of(std::string_view bytes) {
+  Header header = {};
+  std::memcpy(&header, bytes.data(), sizeof header);
+  return header;
+}
+
+}  // namespace
+
+std::string seal(const Key& key, const Fields& fields) {
+  std::string bytes = fields.encode();
+  const Header header = {entry_magic, entry_version, bytes.size(), key, Digest::of(bytes)};
+  bytes.insert(0, reinterpret_cast<const char*>(&header), sizeof header);
+  return bytes;
+}
+
+Fields unseal(const Key& key, std::string_view bytes) {
+  if (bytes.size() < sizeof(Header)) throw Damaged("it is cut short");
+  const Header header = header_of(bytes);
+  bytes.remove_prefix(sizeof header);
+  if (header.magic != entry_magic) throw Damaged("it is not a cache entry");
+  if (header.version != entry_version) {
+    throw Damaged(concat("its format version is ", header.version, ", not ", entry_version));
+  }
+  if (header.size != bytes.size()) throw Damaged("its size is wrong");
+  if (header.key != key) throw Damaged("it belongs under another key");
+  if (header.checksum != Digest::of(bytes)) throw Damaged("its checksum is wrong");
+  return Fields::decode(bytes);
+}
+
+bool is_complete(std::string_view bytes) {
+  return bytes.size() >= sizeof(Header) && bytes.size() - sizeof(Header) >= header_of(bytes).size;
+}
+
+}  // namespace kokkos_jit::cache

@@ -1,0 +1,25 @@
+// One cache entry as bytes. A reader gets the whole entry, exactly as written, or Damaged.
+//
+//   entry := "KJENTRY\n" version:u64 size:u64 key:byte{16} checksum:byte{16} fields:byte{size}
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "cache/digest.hpp"
+#include "cache/fields.hpp"
+
+namespace kokkos_jit::cache {
+
+using Key = Digest;
+
+inline constexpr uint64_t entry_version = 1;
+
+std::string seal(const Key& key, const Fields& fields);
+Fields unseal(const Key& key, std::string_view bytes);
+
+// Whether `bytes` reaches the end that its header states, so that reading can stop.
+bool is_complete(std::string_view bytes);
+
+}  // namespace kokkos_jit::cache

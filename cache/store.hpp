@@ -1,0 +1,50 @@
+// The cache as its users see it: a writable folder over read-only layers.
+//
+// Trouble costs time, never a result: every failure here is a warning and a miss. Any number of
+// threads may use one Store.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cache/folder.hpp"
+#include "cache/lock.hpp"
+
+namespace kokkos_jit::cache {
+
+struct StoreOptions {
+  std::string folder;  // empty where there is nowhere to write
+  Folder::Trust trust = Folder::Trust::chosen;
+  std::vector<std::string> layers;
+
+  bool operator==(const StoreOptions&) const = default;
+};
+
+class Store {
+ public:
+  using Accept = std::function<bool(const Fields&)>;
+
+  explicit Store(StoreOptions options);
+
+  const StoreOptions& options() const { return options_; }
+
+  // The first intact entry under `key` that `accept` agrees to.
+  std::optional<Fields> find(const Key& key, const Accept& accept);
+  // Losing a race is success: either entry is whole and right.
+  void publish(const Key& key, std::string_view sealed);
+
+  // The lock of whoever makes `key`.
+  Lock lock(const Key& key);
+  // For a process that waited for another to publish `key`.
+  void refresh(const Key& key) const;
+
+ private:
+  StoreOptions options_;
+  Folder* writable_ = nullptr;
+  std::vector<std::unique_ptr<Layer>> layers_;
+};
+
+}  // namespace kokkos_jit::cache
