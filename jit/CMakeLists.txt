@@ -1,0 +1,25 @@
+# Our headers enter the key, so that an entry never outlives them even where they are not installed.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/*")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+foreach(header IN LISTS headers)
+  file(MD5 "${header}" digest)
+  string(MD5 headers_digest "${headers_digest}${digest}")
+endforeach()
+configure_file(build.cpp.in build.cpp @ONLY)
+
+add_library(jit STATIC
+  "${CMAKE_CURRENT_BINARY_DIR}/build.cpp"
+  cpu.cpp inputs.cpp installation.cpp loader.cpp order.cpp queue.cpp request.cpp setting_values.cpp
+  settings.cpp worker_process.cpp)
+target_link_libraries(jit PUBLIC cache ${CMAKE_DL_LIBS})
+
+add_executable(kokkos-jit-worker
+  worker/builder.cpp worker/main.cpp worker/run.cpp worker/scratch.cpp worker/toolchain.cpp)
+target_link_libraries(kokkos-jit-worker PRIVATE jit)
+install(TARGETS kokkos-jit-worker DESTINATION kokkos)
+
+if(TARGET clang_libraries)
+  add_executable(kokkos-jit-clang clang/main.cpp)
+  target_link_libraries(kokkos-jit-clang PRIVATE clang_libraries)
+  install(TARGETS kokkos-jit-clang DESTINATION kokkos)
+endif()

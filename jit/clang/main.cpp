@@ -1,0 +1,71 @@
+// kokkos-jit-clang: takes clang++'s arguments, and compiles and links in one process.
+//
+// It is a program apart from the worker so that everything else runs where LLVM is absent. Loading
+// LLVM once, and not once more for the linker, is a quarter of a small shim's time.
+
+#include <clang/Basic/Diagnostic.h>
+#include <clang/Driver/Compilation.h>
+#include <clang/Driver/Driver.h>
+#include <clang/Driver/Job.h>
+#include <clang/Driver/Tool.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/FrontendTool/Utils.h>
+#include <lld/Common/Driver.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <cstdlib>
+#include <vector>
+
+LLD_HAS_DRIVER(elf)
+
+namespace {
+
+using Arguments = llvm::ArrayRef<const char*>;
+
+bool compile(Arguments arguments, clang::DiagnosticsEngine& diagnostics) {
+  clang::CompilerInstance compiler;
+  if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), arguments.drop_front(),
+                                                 diagnostics)) {
+    return false;
+  }
+  compiler.createDiagnostics();
+  return clang::ExecuteCompilerInvocation(&compiler);
+}
+
+bool link(Arguments arguments) {
+  std::vector<const char*> command = {"ld.lld", "--threads=1"};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return lld::elf::link(command, llvm::outs(), llvm::errs(), /*exitEarly=*/true,
+                        /*disableOutput=*/false);
+}
+
+bool drive(Arguments arguments) {
+  auto* options = new clang::DiagnosticOptions;
+  clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, options,
+                                       new clang::TextDiagnosticPrinter(llvm::errs(), options));
+  // The driver finds clang's own headers from this path. The program itself is never run.
+  clang::driver::Driver driver(LLVM_BINARIES "/clang++", llvm::sys::getDefaultTargetTriple(),
+                               diagnostics);
+  const std::unique_ptr<clang::driver::Compilation> plan(driver.BuildCompilation(arguments));
+  if (!plan || diagnostics.hasErrorOccurred()) return false;
+  return llvm::all_of(plan->getJobs(), [&](const clang::driver::Command& job) {
+    return job.getCreator().isLinkJob() ? link(job.getArguments())
+                                        : compile(job.getArguments(), diagnostics);
+  });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTargetAsmParser();
+  std::vector<const char*> arguments = {"clang++", "--driver-mode=g++"};
+  arguments.insert(arguments.end(), argv + 1, argv + argc);
+  const bool succeeded = drive(arguments);
+  llvm::outs().flush();
+  // Tearing LLVM down would only keep the user waiting.
+  std::_Exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);
+}

@@ -1,0 +1,111 @@
+#include "jit/inputs.hpp"
+
+#include <sys/stat.h>
+
+#include <chrono>
+#include <system_error>
+#include <unordered_map>
+
+#include "cache/digest.hpp"
+#include "support/file.hpp"
+#include "support/fork_safe.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::jit {
+namespace {
+
+struct Stamp {
+  int64_t size = 0;
+  int64_t modified = 0;
+
+  std::string text() const { return concat(size, ':', modified); }
+};
+
+std::optional<Stamp> stamp_of(const std::string& path) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return Stamp{status.st_size, (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec};
+}
+
+std::string digest_of(const std::string& path) {
+  try {
+    return cache::Digest::of(read_file(path)).hex();
+  } catch (const std::system_error&) {
+    return "unreadable";
+  }
+}
+
+bool is_program(const std::string& path) {
+  return path == place::compiler || path == place::clang || path == place::nvcc;
+}
+
+// An input is stored as "<stamp> <digest> <path>".
+struct Input {
+  explicit Input(const std::string& line) {
+    const size_t first = line.find(' ');
+    const size_t second = line.find(' ', first + 1);
+    stamp = line.substr(0, first);
+    digest = line.substr(first + 1, second - first - 1);
+    path = line.substr(second + 1);
+  }
+
+  std::string stamp;
+  std::string digest;
+  std::string path;
+};
+
+// The stamp is a shortcut, and the bytes decide: a copied environment keeps its hits. Compilers are
+// too large to read, so their stamp decides.
+bool installed_file_is_unchanged(const Input& input, const std::string& file) {
+  const std::optional<Stamp> stamp = stamp_of(file);
+  if (!stamp || stamp->text() == input.stamp) return true;
+  return !is_program(input.path) && digest_of(file) == input.digest;
+}
+
+// Shims share nearly all of their inputs, so a process asks about each of them once.
+struct Verdicts : std::unordered_map<std::string, bool> {};
+
+bool is_unchanged(const std::string& line, const Places& places) {
+  const Input input(line);
+  const std::string file = resolve(places, input.path);
+  const std::string question = line + file;
+  if (const auto verdicts = lock_global<Verdicts>(); verdicts->contains(question)) {
+    return verdicts->at(question);
+  }
+  const bool unchanged = installed_file_is_unchanged(input, file);
+  lock_global<Verdicts>()->emplace(question, unchanged);
+  return unchanged;
+}
+
+}  // namespace
+
+bool record_input(cache::Fields& entry, const Places& places, const std::string& path,
+                  int64_t since) {
+  const std::string file = resolve(places, path);
+  const std::string digest = is_program(path) ? "-" : digest_of(file);
+  const Stamp stamp = stamp_of(file).value_or(Stamp());
+  entry.add("input", concat(stamp.text(), ' ', digest, ' ', path));
+  // A time in the future is a wrong clock, not an edit.
+  const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+  return stamp.modified < since || stamp.modified > now.count();
+}
+
+std::string input_path(const std::string& record) { return Input(record).path; }
+
+std::optional<cache::Fields> find_current(cache::Store& store, const Order& order,
+                                          std::string* stale) {
+  return store.find(order.key(), [&](const cache::Fields& entry) {
+    // Nothing could be rebuilt, so a large job is spared the questions to the file system.
+    if (order.settings->mode() == Mode::never) return true;
+    const Places places = order.places();
+    for (const auto& [name, line] : entry) {
+      if (name != "input" || is_unchanged(line, places)) continue;
+      if (stale != nullptr) *stale = resolve(places, input_path(line)) + " has changed";
+      return false;
+    }
+    return true;
+  });
+}
+
+}  // namespace kokkos_jit::jit

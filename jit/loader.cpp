@@ -1,0 +1,34 @@
+#include "jit/loader.hpp"
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <stdexcept>
+#include <string>
+
+#include "support/file.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::jit {
+namespace {
+
+// dlopen answers a path that it has seen with the library that it loaded then, and descriptors are
+// reused. Spelling a serial number in "/" and "./" makes each path new without keeping files open.
+std::string fresh_path(int descriptor) {
+  static std::atomic<unsigned> serial = 1;
+  std::string path = "/proc/self/fd/";
+  for (unsigned bits = serial++; bits != 0; bits >>= 1) path += (bits & 1) != 0 ? "./" : "/";
+  return concat(path, descriptor);
+}
+
+}  // namespace
+
+const void* load(std::string_view library) {
+  const File copy = File::in_memory("kokkos-jit-shim", library);
+  void* handle = dlopen(fresh_path(copy.descriptor()).c_str(), RTLD_NOW | RTLD_LOCAL);
+  const void* entry = handle != nullptr ? dlsym(handle, "kokkos_jit_entry") : nullptr;
+  if (entry == nullptr) throw std::runtime_error(concat("it cannot be loaded: ", dlerror()));
+  return entry;
+}
+
+}  // namespace kokkos_jit::jit

@@ -1,0 +1,82 @@
+#include "jit/order.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "jit/cpu.hpp"
+#include "jit/installation.hpp"
+#include "kokkos_jit/abi.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::jit {
+namespace {
+
+std::string find_program(const std::string& name) {
+  const char* path = std::getenv("PATH");
+  if (name.starts_with('/') || path == nullptr) return name;
+  for (const std::string& folder : split(path, ":")) {
+    std::string candidate = concat(folder, '/', name);
+    if (folder.starts_with('/') && access(candidate.c_str(), X_OK) == 0) return candidate;
+  }
+  return name;
+}
+
+}  // namespace
+
+Order Order::decode(const cache::Fields& fields) {
+  using cache::Fields;
+  return {Request::decode(Fields::decode(fields["request"])),
+          std::make_shared<const Settings>(Settings::decode(Fields::decode(fields["settings"])))};
+}
+
+cache::Fields Order::encode() const {
+  cache::Fields fields;
+  fields.add("request", request.encode().encode());
+  fields.add("settings", settings->encode().encode());
+  return fields;
+}
+
+cache::Fields Order::key_parts() const {
+  cache::Fields parts;
+  parts.add("kokkos-jit", concat(build.version, " (ABI ", abi::version, ", entry format ",
+                                 cache::entry_version, ", headers ", build.headers_digest, ')'));
+  parts.add("Kokkos", concat(build.kokkos_version, " (configuration ", build.kokkos_digest, ')'));
+  Request portable = request;
+  portable.gpu.clear();
+  parts.add("source", cache::Digest::of(portable.encode().encode()).hex());
+  if (request.gpu.empty()) {
+    parts.add("CPU", settings->cpu().empty() ? native_cpu() : settings->cpu());
+  } else {
+    // The host side of device code is built for the plain architecture.
+    parts.add("CPU", std::string(build.processor));
+    parts.add("GPU", request.gpu);
+  }
+  for (const Setting& setting : setting_table()) {
+    if (setting.in_key) {
+      parts.add(concat(setting_prefix, setting.name), (*settings)[setting.name].text);
+    }
+  }
+  return parts;
+}
+
+cache::Key Order::key() const { return cache::Digest::of(key_parts().encode()); }
+
+Places Order::places() const {
+  const std::string& chosen = (*settings)["CXX"].text;
+  return {
+      {place::package, package_folder()},
+      {place::compiler, chosen.empty() ? std::string(build.compiler) : find_program(chosen)},
+      {place::clang, std::string(build.clang_library)},
+      {place::nvcc, std::string(build.nvcc)},
+  };
+}
+
+std::string resolve(const Places& places, const std::string& path) {
+  const size_t end = std::min(path.find('/'), path.size());
+  const auto found = places.find(path.substr(0, end));
+  return found == places.end() ? path : found->second + path.substr(end);
+}
+
+}  // namespace kokkos_jit::jit

@@ -1,0 +1,43 @@
+// A request together with all that decides its result, and the key that follows from that.
+//
+// The key holds no path and nothing that only a compiler can tell, so it is the same after a move
+// and on a node with no compiler. The compiler and the headers are checked apart: see inputs.hpp.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "cache/entry.hpp"
+#include "jit/request.hpp"
+#include "jit/settings.hpp"
+
+namespace kokkos_jit::jit {
+
+// Names that stand for folders and programs. Compilers and cache entries see only the names, which
+// keeps users' paths out of nvcc's shell and lets everything move.
+using Places = std::map<std::string, std::string>;
+
+namespace place {
+inline constexpr const char* package = "kj-package";
+inline constexpr const char* compiler = "kj-compiler";
+inline constexpr const char* clang = "kj-clang";
+inline constexpr const char* nvcc = "kj-nvcc";
+}  // namespace place
+
+struct Order {
+  Request request;
+  std::shared_ptr<const Settings> settings;
+
+  static Order decode(const cache::Fields& fields);
+  cache::Fields encode() const;
+
+  cache::Fields key_parts() const;
+  cache::Key key() const;
+  Places places() const;
+};
+
+// `path` with its leading name of a place, if it has one, spelled out.
+std::string resolve(const Places& places, const std::string& path);
+
+}  // namespace kokkos_jit::jit

@@ -1,0 +1,326 @@
+#include "jit/queue.hpp"
+
+#include <poll.h>
+#include <pthread.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <cstdlib>
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include "jit/inputs.hpp"
+#include "jit/loader.hpp"
+#include "jit/worker_process.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::jit {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using ShimPointer = std::shared_ptr<Shim>;
+
+class Queue {
+ public:
+  // Never destroyed: its thread runs until the process ends.
+  static Queue& instance() {
+    static auto* const queue = new Queue;
+    return *queue;
+  }
+
+  void submit(const ShimPointer& shim) {
+    const std::lock_guard lock(mutex_);
+    enqueue(shim);
+  }
+
+  void wait(const ShimPointer& shim, const Interrupt& interrupt) {
+    std::unique_lock lock(mutex_);
+    shim->awaited_ = true;
+    if (shim->state_ == State::deferred) enqueue(shim);
+    if (const auto at = std::ranges::find(pending_, shim); at != pending_.end()) {
+      pending_.splice(pending_.begin(), pending_, at);
+    }
+    wait_until(lock, interrupt, [&] { return shim->state_ >= State::loaded; });
+    if (shim->state_ != State::loaded) throw CompileError(shim->error_);
+  }
+
+  void wait_for_all(const Interrupt& interrupt) {
+    std::unique_lock lock(mutex_);
+    wait_until(lock, interrupt, [&] { return pending_.empty(); });
+  }
+
+  Stats stats() {
+    const std::lock_guard lock(mutex_);
+    stats_.pending = std::ssize(pending_);
+    return stats_;
+  }
+
+ private:
+  using State = Shim::State;
+
+  struct Job {
+    ShimPointer shim;
+    WorkerProcess worker;
+    Clock::time_point started;
+  };
+
+  Queue() {
+    pthread_atfork([] { instance().hold_still(); }, [] { instance().release(); },
+                   [] { instance().reset_in_child(); });
+    // A dlopen must not overlap the unloading at exit. Holding the lock parks the thread for good.
+    std::atexit([] { instance().fragile_.lock(); });
+  }
+
+  void hold_still() {
+    fragile_.lock();
+    mutex_.lock();
+  }
+
+  void release() {
+    mutex_.unlock();
+    fragile_.unlock();
+  }
+
+  // The thread and the workers stayed with the parent. Whatever they were doing is looked up again
+  // when the child next needs the queue, and by then is often in the cache.
+  void reset_in_child() {
+    for (const ShimPointer& shim : pending_) shim->state_ = State::unseen;
+    jobs_.clear();
+    doorbell_ = File();
+    new (&changed_) std::condition_variable;
+    release();
+  }
+
+  void enqueue(const ShimPointer& shim) {
+    shim->state_ = State::unseen;
+    pending_.push_back(shim);
+    wake();
+  }
+
+  void wake() {
+    if (!doorbell_) {
+      File doorbell(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+      if (!doorbell) throw_errno("eventfd");
+      std::thread([this] { serve(); }).detach();
+      doorbell_ = std::move(doorbell);
+    }
+    eventfd_write(doorbell_.descriptor(), 1);
+  }
+
+  template <class Done>
+  void wait_until(std::unique_lock<std::mutex>& lock, const Interrupt& interrupt, Done done) {
+    auto announce_at = Clock::now() + 1s;
+    while (!done()) {
+      // The thread may be a time slice away, behind spinning OpenMP threads. A hit takes less.
+      if (const ShimPointer first = pending_.front(); first->state_ == State::unseen) {
+        first->state_ = State::looking;
+        lock.unlock();
+        guarded(first, [&] { look_up(first); });
+        lock.lock();
+        continue;
+      }
+      wake();
+      if (changed_.wait_for(lock, 50ms, done)) return;
+      const bool announce = Clock::now() >= announce_at;
+      const std::string name = pending_.front()->name();
+      lock.unlock();
+      if (announce) {
+        log::progress(concat("compiling ", name, " ..."));
+        announce_at += 15s;
+      }
+      interrupt();
+      lock.lock();
+    }
+  }
+
+  [[noreturn]] void serve() {
+    // Signals are the business of the program's own threads.
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+    pthread_setname_np(pthread_self(), "kokkos-jit");
+    for (;;) {
+      if (const ShimPointer unseen = claim_lookup()) {
+        guarded(unseen, [&] { look_up(unseen); });
+      } else if (const ShimPointer missing = claim_compile()) {
+        guarded(missing, [&] { start_worker(missing); });
+      } else {
+        listen();
+      }
+    }
+  }
+
+  template <class Step>
+  void guarded(const ShimPointer& shim, Step step) {
+    try {
+      step();
+    } catch (const std::exception& error) {
+      fail(shim, State::deferred, concat(shim->name(), ": ", error.what()));
+    }
+  }
+
+  ShimPointer claim_lookup() {
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find(pending_, State::unseen, &Shim::state_);
+    if (found == pending_.end()) return nullptr;
+    (*found)->state_ = State::looking;
+    return *found;
+  }
+
+  // Shims that nobody waits for leave half of the compilers free.
+  ShimPointer claim_compile() {
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find(pending_, State::missing, &Shim::state_);
+    if (found == pending_.end()) return nullptr;
+    const int jobs = (*found)->order_.settings->jobs();
+    if (std::ssize(jobs_) >= ((*found)->awaited_ ? jobs : std::max(1, jobs / 2))) return nullptr;
+    (*found)->state_ = State::compiling;
+    return *found;
+  }
+
+  std::shared_ptr<cache::Store> store_for(const Settings& settings) {
+    cache::StoreOptions options = settings.store();
+    const std::lock_guard lock(mutex_);
+    if (!store_ || store_->options() != options) {
+      store_ = std::make_shared<cache::Store>(std::move(options));
+    }
+    return store_;
+  }
+
+  void look_up(const ShimPointer& shim) {
+    const auto began = Clock::now();
+    const Order& order = shim->order_;
+    std::string why = "it is not in the cache";
+    if (const auto entry = find_current(*store_for(*order.settings), order, &why)) {
+      try {
+        const void* loaded = load_safely((*entry)["product"]);
+        log::debug(concat("found ", shim->name(), " in the cache"));
+        return succeed(shim, loaded, &Stats::cache_hits, &Stats::load_seconds, began);
+      } catch (const std::exception& error) {
+        why = error.what();
+      }
+    }
+    log::info(concat("need ", shim->name(), ": ", why));
+    miss(shim, why);
+  }
+
+  void miss(const ShimPointer& shim, const std::string& why) {
+    const Mode mode = shim->order_.settings->mode();
+    const std::lock_guard lock(mutex_);
+    if (mode == Mode::background || (mode == Mode::lazy && shim->awaited_)) {
+      shim->state_ = State::missing;
+      wake();
+    } else {
+      shim->error_ =
+          concat(shim->name(), ": ", why, ", and KOKKOS_JIT_MODE=never forbids compiling");
+      finish(shim, State::deferred);
+    }
+  }
+
+  void start_worker(const ShimPointer& shim) {
+    std::unique_lock lock(mutex_);
+    const bool background = !shim->awaited_;
+    lock.unlock();
+    const std::lock_guard still(fragile_);
+    jobs_.push_back({shim, WorkerProcess(shim->order_, background), Clock::now()});
+  }
+
+  // Sleeps until a caller rings or a worker speaks.
+  void listen() {
+    std::vector<pollfd> sources = {{doorbell_.descriptor(), POLLIN, 0}};
+    for (const Job& job : jobs_) sources.push_back({job.worker.descriptor(), POLLIN, 0});
+    poll(sources.data(), sources.size(), jobs_.empty() ? -1 : 1000);
+    eventfd_t rings = 0;
+    eventfd_read(doorbell_.descriptor(), &rings);
+
+    auto source = sources.begin();
+    for (auto next = jobs_.begin(); next != jobs_.end();) {
+      const auto job = next++;
+      if (Clock::now() > job->worker.deadline()) job->worker.kill();
+      if ((++source)->revents == 0) continue;
+      std::optional<Result> result;
+      try {
+        result = job->worker.receive();
+      } catch (const std::exception& error) {
+        result = {Result::Kind::broken, error.what()};
+      }
+      if (!result) continue;
+      guarded(job->shim, [&] { conclude(*job, *result); });
+      const std::lock_guard still(fragile_);
+      jobs_.erase(job);
+    }
+  }
+
+  void conclude(const Job& job, const Result& result) {
+    using Kind = Result::Kind;
+    if (result.kind == Kind::broken) throw std::runtime_error(result.bytes);
+    if (result.kind == Kind::rejected) return fail(job.shim, State::rejected, result.bytes);
+    succeed(job.shim, load_safely(result.bytes),
+            result.kind == Kind::compiled ? &Stats::compiled : &Stats::cache_hits,
+            &Stats::compile_seconds, job.started);
+  }
+
+  const void* load_safely(const std::string& library) {
+    const std::lock_guard still(fragile_);
+    return load(library);
+  }
+
+  void succeed(const ShimPointer& shim, const void* entry, int64_t Stats::* count,
+               double Stats::* seconds, Clock::time_point began) {
+    const std::lock_guard lock(mutex_);
+    stats_.*count += 1;
+    stats_.*seconds += std::chrono::duration<double>(Clock::now() - began).count();
+    shim->entry_.store(entry, std::memory_order_release);
+    finish(shim, State::loaded);
+  }
+
+  void fail(const ShimPointer& shim, State state, std::string error) {
+    const std::lock_guard lock(mutex_);
+    if (!shim->awaited_) {
+      log::warning("compiler", concat("could not compile ", shim->name(),
+                                      "; Views and copies work without it\n", error));
+    }
+    stats_.failed += 1;
+    shim->error_ = std::move(error);
+    finish(shim, state);
+  }
+
+  void finish(const ShimPointer& shim, State state) {
+    shim->state_ = state;
+    pending_.remove(shim);
+    changed_.notify_all();
+  }
+
+  // Held, before `mutex_`, for what must overlap neither fork nor exit: dlopen, spawning with a
+  // pipe's far end open, and changing `jobs_`.
+  std::mutex fragile_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::list<ShimPointer> pending_;  // the most urgent first
+  Stats stats_;
+  File doorbell_;  // open while the thread runs
+  std::shared_ptr<cache::Store> store_;
+  std::list<Job> jobs_;  // the thread's own
+};
+
+ShimPointer submit(Request request) {
+  auto shim = std::make_shared<Shim>(Order{std::move(request), settings()});
+  Queue::instance().submit(shim);
+  return shim;
+}
+
+void wait(const ShimPointer& shim, const Interrupt& interrupt) {
+  Queue::instance().wait(shim, interrupt);
+}
+
+void wait_for_all(const Interrupt& interrupt) { Queue::instance().wait_for_all(interrupt); }
+
+Stats stats() { return Queue::instance().stats(); }
+
+}  // namespace kokkos_jit::jit

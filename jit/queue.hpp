@@ -1,0 +1,66 @@
+// Request -> loaded code, in the background.
+//
+// One thread per process looks requests up, starts workers for the misses and loads what they
+// make. Only a caller that waits touches the disk, and exit never waits for a compiler.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "jit/order.hpp"
+
+namespace kokkos_jit::jit {
+
+struct CompileError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Called now and then during a wait. It may throw to end the wait; the compile goes on.
+using Interrupt = std::function<void()>;
+
+class Shim {
+ public:
+  explicit Shim(Order order) : order_(std::move(order)) {}
+
+  // The shim's kokkos_jit_entry, or null until it is loaded.
+  template <class Entry>
+  const Entry* entry() const {
+    return static_cast<const Entry*>(entry_.load(std::memory_order_acquire));
+  }
+  const std::string& name() const { return order_.request.name; }
+
+ private:
+  friend class Queue;
+  enum class State { unseen, looking, missing, compiling, loaded, rejected, deferred };
+
+  const Order order_;
+  std::atomic<const void*> entry_ = nullptr;
+  // The queue's lock guards the rest.
+  State state_ = State::deferred;
+  bool awaited_ = false;
+  std::string error_;
+};
+
+struct Stats {
+  int64_t compiled = 0;
+  int64_t cache_hits = 0;
+  int64_t failed = 0;
+  int64_t pending = 0;
+  double compile_seconds = 0;
+  double load_seconds = 0;
+};
+
+// Queues `request` behind everything else and returns at once.
+std::shared_ptr<Shim> submit(Request request);
+// Moves `shim` to the front and returns once it is loaded. Throws CompileError.
+void wait(const std::shared_ptr<Shim>& shim, const Interrupt& interrupt);
+// Returns once nothing is queued or compiling.
+void wait_for_all(const Interrupt& interrupt);
+
+Stats stats();
+
+}  // namespace kokkos_jit::jit

@@ -1,0 +1,11 @@
+// Order -> published cache entry.
+#pragma once
+
+#include "jit/order.hpp"
+#include "jit/worker_process.hpp"
+
+namespace kokkos_jit::jit {
+
+Result build_order(const Order& order);
+
+}  // namespace kokkos_jit::jit

@@ -1,0 +1,21 @@
+// Runs one compiler to its end, with no shell.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+namespace kokkos_jit::jit {
+
+using Command = std::vector<std::string>;
+
+struct Outcome {
+  enum class Kind { succeeded, refused, absent, died };
+
+  Kind kind;
+  std::string output;  // what it printed, and how it ended if that was not its choice
+};
+
+Outcome run(const Command& command, std::chrono::milliseconds limit);
+
+}  // namespace kokkos_jit::jit
