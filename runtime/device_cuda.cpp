@@ -1,0 +1,127 @@
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <stdexcept>
+
+#include "runtime/device.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::device {
+namespace {
+
+int our_id = 0;
+cudaStream_t our_stream = nullptr;
+std::atomic<const char*> why_unusable = nullptr;
+
+int attribute(cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, our_id), "asking for the GPU's model");
+  return value;
+}
+
+}  // namespace
+
+bool is_built() { return true; }
+
+int count() {
+  int devices = 0;
+  const cudaError_t code = cudaGetDeviceCount(&devices);
+  if (code == cudaSuccess && devices > 0) return devices;
+  throw std::runtime_error(
+      concat("this Kokkos was built for CUDA and needs a GPU, but found none: ",
+             cudaGetErrorString(code)));
+}
+
+void attach(int id, Stream stream) {
+  our_id = id;
+  our_stream = static_cast<cudaStream_t>(stream);
+}
+
+void abandon() {
+  why_unusable = "a forked child cannot use its parent's GPU; use the 'spawn' start method";
+}
+
+void require_usable() {
+  if (const char* reason = why_unusable) throw std::runtime_error(reason);
+}
+
+bool is_usable() { return why_unusable == nullptr; }
+
+int id() { return our_id; }
+Stream stream() { return our_stream; }
+
+std::string architecture() {
+  return concat("sm_", attribute(cudaDevAttrComputeCapabilityMajor),
+                attribute(cudaDevAttrComputeCapabilityMinor));
+}
+
+Selected::Selected() {
+  require_usable();
+  check(cudaGetDevice(&previous_), "selecting the GPU");
+  if (previous_ != our_id) check(cudaSetDevice(our_id), "selecting the GPU");
+}
+
+Selected::~Selected() {
+  if (previous_ != our_id) cudaSetDevice(previous_);
+}
+
+void check(int32_t code, const char* doing) {
+  if (code == cudaSuccess) return;
+  // Most errors pass once they are read. One that stays has ruined the context, and Kokkos would
+  // abort at its next fence.
+  cudaGetLastError();
+  if (code >= cudaErrorIllegalAddress && cudaDeviceSynchronize() != cudaSuccess) {
+    why_unusable = "an earlier fault has made the GPU unusable until the process restarts";
+  }
+  throw std::runtime_error(
+      concat("CUDA error while ", doing, ": ", cudaGetErrorString(static_cast<cudaError_t>(code))));
+}
+
+void fence() {
+  const Selected selected;
+  check(cudaDeviceSynchronize(), "waiting for the GPU");
+}
+
+void fence(Stream stream) {
+  const Selected selected;
+  check(cudaStreamSynchronize(static_cast<cudaStream_t>(stream)), "waiting for the GPU");
+}
+
+void order(Stream earlier, Stream later) {
+  if (earlier == later) return;
+  const Selected selected;
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "ordering two streams");
+  cudaError_t code = cudaEventRecord(event, static_cast<cudaStream_t>(earlier));
+  if (code == cudaSuccess) code = cudaStreamWaitEvent(static_cast<cudaStream_t>(later), event, 0);
+  cudaEventDestroy(event);
+  check(code, "ordering two streams");
+}
+
+void destroy(Stream stream) { cudaStreamDestroy(static_cast<cudaStream_t>(stream)); }
+
+void copy_bytes(void* dst, const void* src, size_t bytes) {
+  const Selected selected;
+  check(cudaMemcpyAsync(dst, src, bytes, cudaMemcpyDefault, our_stream), "copying");
+}
+
+Space locate(const void* pointer) {
+  const Selected selected;
+  cudaPointerAttributes found = {};
+  check(cudaPointerGetAttributes(&found, pointer), "asking where an array is");
+  switch (found.type) {
+    case cudaMemoryTypeDevice:
+      if (found.device == our_id) return Space::cuda;
+      throw std::invalid_argument(concat("the array is on GPU ", found.device,
+                                         " but Kokkos runs on GPU ", our_id,
+                                         "; see kokkos.initialize(device_id=)"));
+    case cudaMemoryTypeManaged:
+      return Space::cuda_managed;
+    case cudaMemoryTypeHost:
+      return Space::cuda_pinned;
+    default:
+      return Space::host;
+  }
+}
+
+}  // namespace kokkos_jit::device

@@ -1,0 +1,66 @@
+#include "runtime/execution.hpp"
+
+#include <atomic>
+
+#include "runtime/errors.hpp"
+#include "runtime/lifecycle.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit {
+namespace {
+
+std::atomic<bool> work_on_our_stream = false;
+// Others' streams may be destroyed at any time, so they are not remembered; the device is fenced.
+std::atomic<bool> work_on_other_streams = false;
+
+}  // namespace
+
+void require_available(Backend backend) {
+  if (!is_available(backend)) {
+    throw Unavailable(
+        concat("the execution space ", row(backend).name, " is not in this build of Kokkos"));
+  }
+}
+
+ExecutionSpace::ExecutionSpace(Backend backend) : backend_(backend) {
+  require_available(backend);
+  if (on_device()) stream_ = device::stream();
+}
+
+ExecutionSpace::ExecutionSpace(Backend backend, device::Stream stream, bool owns_stream)
+    : ExecutionSpace(backend) {
+  if (!on_device()) throw TypeMismatch(concat(row(backend).name, " has no streams"));
+  stream_ = stream;
+  owns_stream_ = owns_stream;
+}
+
+ExecutionSpace::~ExecutionSpace() {
+  if (owns_stream_ && kokkos_is_usable()) device::destroy(stream_);
+}
+
+void ExecutionSpace::fence() const {
+  if (on_device()) device::fence(stream_);
+}
+
+void note_launch(device::Stream stream) {
+  (stream == device::stream() ? work_on_our_stream : work_on_other_streams)
+      .store(true, std::memory_order_relaxed);
+}
+
+device::Stream gather_streams() {
+  if (work_on_other_streams.exchange(false)) device::fence();
+  return device::stream();
+}
+
+void settle_device() noexcept {
+  try {
+    if (!kokkos_is_usable()) return;
+    const device::Stream ours = gather_streams();
+    if (work_on_our_stream.exchange(false)) device::fence(ours);
+  } catch (const std::exception& error) {
+    log::warning("device", error.what());
+  }
+}
+
+}  // namespace kokkos_jit

@@ -1,0 +1,30 @@
+// The host's threads, and the core's fill and copy on them.
+#pragma once
+
+#include <cstdint>
+
+#include "kokkos_jit/abi.hpp"
+
+namespace kokkos_jit::host {
+
+// Calls `work(state, part, parts)` once for each part, on at most `threads` threads.
+using Work = void (*)(const void* state, int32_t part, int32_t parts);
+void in_parallel(int threads, Work work, const void* state);
+
+template <class Function>
+void in_parallel(int threads, const Function& function) {
+  if (threads <= 1) return function(0, 1);
+  in_parallel(
+      threads,
+      [](const void* state, int32_t part, int32_t parts) {
+        (*static_cast<const Function*>(state))(part, parts);
+      },
+      &function);
+}
+
+// Before fork: a child has none of its parent's threads, and would wait for them for ever.
+void dismiss_threads();
+
+const abi::Mover& mover(int size);
+
+}  // namespace kokkos_jit::host

@@ -1,0 +1,42 @@
+#include <mutex>
+
+#include "kokkos_jit/compat.hpp"
+#include "runtime/host.hpp"
+
+namespace kokkos_jit::host {
+
+#ifdef KOKKOS_ENABLE_OPENMP
+
+// The threads are Kokkos's own, entered directly: that is open to any calling thread, and spares
+// Kokkos's lock and label.
+void in_parallel(int threads, Work work, const void* state) {
+#pragma omp parallel num_threads(threads)
+  {
+    compat::adopt_this_openmp_thread();
+    work(state, omp_get_thread_num(), omp_get_num_threads());
+  }
+}
+
+// The next parallel region, in parent or child, starts them again.
+void dismiss_threads() { omp_pause_resource(omp_pause_soft, omp_get_initial_device()); }
+
+#else
+
+namespace {
+std::mutex one_launch;
+}
+
+void in_parallel(int threads, Work work, const void* state) {
+  const std::lock_guard lock(one_launch);
+  const Kokkos::DefaultHostExecutionSpace space;
+  Kokkos::parallel_for("kokkos-jit",
+                       Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(space, 0, threads),
+                       [=](int part) { work(state, part, threads); });
+  space.fence();
+}
+
+void dismiss_threads() {}
+
+#endif
+
+}  // namespace kokkos_jit::host

@@ -1,0 +1,102 @@
+#include "runtime/shims.hpp"
+
+#include <atomic>
+#include <map>
+#include <tuple>
+
+#include "runtime/device.hpp"
+#include "runtime/host.hpp"
+#include "runtime/tools.hpp"
+#include "runtime/view_type.hpp"
+#include "support/fork_safe.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit {
+namespace {
+
+using ShimPointer = std::shared_ptr<jit::Shim>;
+
+// Set once and never freed, so that a copy can read it without a lock.
+std::atomic<const ShimPointer*> view_shims[view_type_count];
+std::atomic<int64_t> served_by_core;
+std::atomic<int64_t> served_by_shims;
+
+struct Conversions : std::map<std::tuple<DType, DType, bool>, ShimPointer> {};
+
+std::atomic<const ShimPointer*>& slot(ViewType type) {
+  if (type.dynamic) type.rank = max_dynamic_rank;
+  return view_shims[number_of(type)];
+}
+
+jit::Request mover_request(std::string name, bool on_device, const std::string& types, int rank) {
+  const char* side = on_device ? "cuda" : "host";
+  jit::Request request;
+  request.name = std::move(name);
+  request.prelude = concat("kokkos_jit/move/", side, on_device ? ".cuh" : ".hpp");
+  request.source = concat(
+      "#include <kokkos_jit/move/convert.hpp>\n", "using namespace kokkos_jit::move;\n", types,
+      "KOKKOS_JIT_ENTRY(kokkos_jit::abi::Mover) = {", side, "::run<To, From, ", rank, ">};\n");
+  if (on_device) request.gpu = target_gpu();
+  return request;
+}
+
+std::string convertible(DType dtype) {
+  return replace_all(std::string(row(dtype).cpp), "Kokkos::complex", "Complex");
+}
+
+const abi::Mover* loaded_mover(ViewType type, bool on_device) {
+  const ShimPointer* shim = slot(type).load(std::memory_order_acquire);
+  if (shim == nullptr || row(type.space).runs_on_device != on_device) return nullptr;
+  return (*shim)->entry<abi::Mover>();
+}
+
+}  // namespace
+
+std::string target_gpu() {
+  const std::string chosen = jit::settings()->gpu();
+  return chosen.empty() ? device::architecture() : chosen;
+}
+
+jit::Request shim_request(ViewType type) {
+  return mover_request(default_label(type), row(type.space).runs_on_device,
+                       concat("using To = Word<", row(type.dtype).size, ">;\nusing From = To;\n"),
+                       type.dynamic ? max_dynamic_rank : type.rank);
+}
+
+void request_shim(ViewType type) {
+  if (slot(type).load(std::memory_order_acquire) != nullptr) return;
+  slot(type).store(new ShimPointer(jit::submit(shim_request(type))), std::memory_order_release);
+}
+
+const abi::Mover& mover_for(ViewType dst, ViewType src, bool on_device) {
+  const abi::Mover* shim = loaded_mover(dst, on_device);
+  if (shim == nullptr) shim = loaded_mover(src, on_device);
+  (shim != nullptr ? served_by_shims : served_by_core).fetch_add(1, std::memory_order_relaxed);
+  if (shim != nullptr) return *shim;
+  const int size = row(dst.dtype).size;
+  return on_device ? device::mover(size) : host::mover(size);
+}
+
+const abi::Mover& converter(DType to, DType from, bool on_device, const jit::Interrupt& interrupt) {
+  const auto key = std::tuple(to, from, on_device);
+  ShimPointer shim = (*lock_global<Conversions>())[key];
+  if (!shim) {
+    shim = jit::submit(mover_request(
+        concat("the conversion of ", row(from).numpy, " to ", row(to).numpy), on_device,
+        concat("using To = Into<", convertible(to), ">;\nusing From = ", convertible(from), ";\n"),
+        max_rank));
+    (*lock_global<Conversions>())[key] = shim;
+  }
+  wait_for(shim, interrupt);
+  return *shim->entry<abi::Mover>();
+}
+
+void wait_for(const ShimPointer& shim, const jit::Interrupt& interrupt) {
+  if (shim->entry<void>() != nullptr) return;
+  const tools::Region region("kokkos-jit: waiting for " + shim->name());
+  jit::wait(shim, interrupt);
+}
+
+Served served() { return {served_by_core, served_by_shims}; }
+
+}  // namespace kokkos_jit

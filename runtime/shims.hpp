@@ -1,0 +1,35 @@
+// The shims of View types and of conversions: their source, and who has asked for which.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "jit/queue.hpp"
+#include "runtime/view.hpp"
+
+namespace kokkos_jit {
+
+// The GPU that device code is compiled for: the setting, or else this process's.
+std::string target_gpu();
+
+jit::Request shim_request(ViewType type);
+// Queues the shim of `type`, the first time that it is asked for, and returns at once.
+void request_shim(ViewType type);
+
+// The loaded shim of either type that runs on that side, or else the core's.
+const abi::Mover& mover_for(ViewType dst, ViewType src, bool on_device);
+// Waits for its shim.
+const abi::Mover& converter(DType to, DType from, bool on_device, const jit::Interrupt& interrupt);
+
+// Waits, as a region of Kokkos Tools.
+void wait_for(const std::shared_ptr<jit::Shim>& shim, const jit::Interrupt& interrupt);
+
+struct Served {
+  int64_t by_core;
+  int64_t by_shims;
+};
+// How many fills and copies each has run.
+Served served();
+
+}  // namespace kokkos_jit

@@ -1,0 +1,61 @@
+#include "runtime/view_type.hpp"
+
+#include "runtime/lifecycle.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit {
+namespace {
+
+const char* kind(ViewType type) { return type.dynamic ? "DynRankView" : "View"; }
+std::string stars(ViewType type) { return std::string(type.dynamic ? 0 : type.rank, '*'); }
+
+std::string trait_part(ViewType type, const char* before) {
+  return row(type.trait).flag == 0 ? "" : concat(before, row(type.trait).name);
+}
+
+// The last member whose name stands in `text` between underscores: "complex_float32_dtype" comes
+// after the "float32" inside it.
+template <class Enum>
+Enum named_in(const std::string& text) {
+  const auto& rows = rows_of(Enum());
+  for (size_t i = rows.size() - 1; i > 0; --i) {
+    if (text.find(concat('_', rows[i].name, '_')) != std::string::npos) return static_cast<Enum>(i);
+  }
+  return Enum();
+}
+
+}  // namespace
+
+std::string class_name(ViewType type) {
+  return concat("Kokkos", kind(type), '_', row(type.dtype).name, '_', row(type.space).name, '_',
+                row(type.layout).name, trait_part(type, "_"),
+                type.dynamic ? "" : concat('_', type.rank));
+}
+
+std::optional<ViewType> parse_class_name(std::string_view name) {
+  if (!name.starts_with("Kokkos")) return std::nullopt;
+  const std::string text = concat(name, '_');
+  ViewType type = {named_in<DType>(text),
+                   named_in<Space>(text),
+                   named_in<Layout>(text),
+                   named_in<Trait>(text),
+                   0,
+                   name.starts_with("KokkosDyn")};
+  if (!type.dynamic) type.rank = static_cast<uint8_t>(name.back() - '0');
+  return type.rank <= max_rank && class_name(type) == name ? std::optional(type) : std::nullopt;
+}
+
+std::string default_label(ViewType type) {
+  return concat("Kokkos", kind(type), '<', row(type.dtype).name, stars(type), ", ",
+                row(type.layout).name, ", ", row(type.space).name, trait_part(type, ", "), '>');
+}
+
+std::string cpp_name(ViewType type) {
+  const unsigned flag = row(type.trait).flag;
+  return concat("Kokkos::", kind(type), '<', row(type.dtype).cpp, stars(type),
+                ", Kokkos::", row(type.layout).name, ", Kokkos::", row(type.space).name,
+                type.dynamic ? "" : view_hooks(),
+                flag == 0 ? "" : concat(", Kokkos::MemoryTraits<", flag, "u> "), '>');
+}
+
+}  // namespace kokkos_jit
