@@ -1,0 +1,19 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 2.13 CONFIG REQUIRED)
+
+# The objects are apart from the module so that Kokkos's compile options, and with them nvcc, do not
+# reach them.
+add_library(bindings OBJECT
+  buffer.cpp complex.cpp copying.cpp creation.cpp cuda_interface.cpp dlpack.cpp enums.cpp errors.cpp
+  foreign.cpp handles.cpp indexing.cpp jit.cpp lifecycle.cpp module.cpp native.cpp scalars.cpp
+  tools.cpp view_base.cpp view_classes.cpp)
+target_link_libraries(bindings PRIVATE pybind11::module)
+set_target_properties(bindings PROPERTIES UNITY_BUILD_BATCH_SIZE 10)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(bindings PRIVATE -mcx16)
+endif()
+
+python_add_library(libpykokkos MODULE WITH_SOABI $<TARGET_OBJECTS:bindings>)
+set_target_properties(libpykokkos PROPERTIES INSTALL_RPATH "$ORIGIN/lib" LINKER_LANGUAGE CXX)
+target_link_libraries(libpykokkos PRIVATE runtime)
+install(TARGETS libpykokkos DESTINATION kokkos)

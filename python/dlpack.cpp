@@ -1,0 +1,252 @@
+#include "python/dlpack.hpp"
+
+#include <cstring>
+#include <memory>
+
+#include "python/enums.hpp"
+#include "python/foreign.hpp"
+#include "python/scalars.hpp"
+#include "runtime/copy.hpp"
+#include "runtime/device.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/execution.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::python {
+namespace {
+
+// The layouts that the standard fixes.
+struct Tensor {
+  void* data;
+  int32_t device_type;
+  int32_t device_id;
+  int32_t rank;
+  uint8_t type_code;
+  uint8_t bits;
+  uint16_t lanes;
+  int64_t* shape;
+  int64_t* strides;
+  uint64_t byte_offset;
+};
+
+struct Legacy {
+  static constexpr const char* name = "dltensor";
+  static constexpr const char* used_name = "used_dltensor";
+
+  Tensor tensor;
+  void* context;
+  void (*deleter)(Legacy*);
+};
+
+struct Versioned {
+  static constexpr const char* name = "dltensor_versioned";
+  static constexpr const char* used_name = "used_dltensor_versioned";
+  static constexpr uint64_t read_only = 1;
+  static constexpr uint64_t is_copied = 2;
+
+  uint32_t major;
+  uint32_t minor;
+  void* context;
+  void (*deleter)(Versioned*);
+  uint64_t flags;
+  Tensor tensor;
+};
+static_assert(sizeof(Tensor) == 48 && sizeof(Legacy) == 64 && sizeof(Versioned) == 80);
+
+// The position of a kind of ours is DLPack's code for it.
+constexpr std::string_view type_codes = "iuf-Bcb";
+constexpr int cpu = 1;
+
+Space space_of(int64_t device_type) {
+  const auto* found = std::ranges::find(space_rows, device_type, &SpaceRow::dlpack_device);
+  if (device_type == 0 || found == space_rows.end()) {
+    throw Unavailable(concat("no Kokkos memory space is DLPack's device type ", device_type));
+  }
+  const auto space = static_cast<Space>(found - space_rows.begin());
+  require_available(space);
+  return space;
+}
+
+Described describe(const Tensor& tensor, bool read_only) {
+  const char kind = tensor.type_code < type_codes.size() ? type_codes[tensor.type_code] : '-';
+  const auto dtype =
+      tensor.lanes == 1 && tensor.bits % 8 == 0 ? find_dtype(kind, tensor.bits / 8) : std::nullopt;
+  if (!dtype) {
+    throw TypeMismatch(concat("a View cannot hold DLPack's type code ", tensor.type_code, " with ",
+                              tensor.bits, " bits and ", tensor.lanes, " lanes"));
+  }
+  check_rank(tensor.rank);
+  Space space = space_of(tensor.device_type);
+  // Producers call managed memory plain CUDA memory, and may be on another GPU.
+  if (space == Space::cuda && tensor.data != nullptr) space = device::locate(tensor.data);
+  return {static_cast<char*>(tensor.data) + tensor.byte_offset,
+          *dtype,
+          space,
+          read_only,
+          {tensor.shape, static_cast<size_t>(tensor.rank)},
+          tensor.strides,
+          row(*dtype).size};
+}
+
+// The capsule is consumed only once the tensor is known to be of use.
+template <class Managed>
+View consume(py::handle capsule, bool read_only, const std::string* label) {
+  auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule.ptr(), Managed::name));
+  if constexpr (std::is_same_v<Managed, Versioned>) {
+    if (managed->major != 1)
+      throw py::buffer_error(concat("DLPack ", managed->major, ".x is not supported"));
+    read_only = (managed->flags & Versioned::read_only) != 0;
+  }
+  const Described array = describe(managed->tensor, read_only);
+  PyCapsule_SetName(capsule.ptr(), Managed::used_name);
+  const auto release = [](void* state) {
+    auto* tensor = static_cast<Managed*>(state);
+    if (tensor->tensor.device_type != cpu) settle_device();
+    if (tensor->deleter != nullptr) with_interpreter([&] { tensor->deleter(tensor); });
+  };
+  return adopt(array, {release, managed}, label);
+}
+
+py::object ask_for_capsule(py::handle producer) {
+  const py::tuple where = producer.attr("__dlpack_device__")();
+  py::dict options;
+  // The producer makes our stream wait for its work.
+  if (row(space_of(to_index(where[0]))).runs_on_device) {
+    options["stream"] = std::max<uintptr_t>(reinterpret_cast<uintptr_t>(device::stream()), 1);
+  }
+  try {
+    return producer.attr("__dlpack__")(py::arg("max_version") = py::make_tuple(1, 1), **options);
+  } catch (const py::error_already_set& error) {
+    if (!error.matches(PyExc_TypeError)) throw;
+    return producer.attr("__dlpack__")(**options);
+  }
+}
+
+// An unversioned tensor cannot say. Like NumPy, assume the worst, unless its producer tells.
+bool legacy_is_read_only(py::handle producer) {
+  const py::object interface = py::getattr(producer, "__cuda_array_interface__", py::none());
+  return interface.is_none() || to_bool(py::tuple(interface["data"])[1], true);
+}
+
+std::pair<int, int> device_of(const View& view) {
+  const int type = row(view.residence).dlpack_device;
+  if (type == 0)
+    throw py::buffer_error(concat("DLPack has no device type for ", row(view.residence).name));
+  return {type, row(view.residence).host_accessible ? 0 : device::id()};
+}
+
+template <class Managed>
+struct Exported {
+  Managed managed;
+  View view;
+};
+
+template <class Managed>
+py::object make_capsule(View view, std::pair<int, int> where, uint64_t flags) {
+  auto state = std::make_unique<Exported<Managed>>(Managed(), std::move(view));
+  View& held = state->view;
+  state->managed.tensor = {held.size() != 0 ? held.data : nullptr,
+                           where.first,
+                           where.second,
+                           held.rank(),
+                           static_cast<uint8_t>(type_codes.find(row(held.type.dtype).kind)),
+                           static_cast<uint8_t>(8 * held.element_size()),
+                           1,
+                           held.extents,
+                           held.strides,
+                           0};
+  state->managed.context = state.get();
+  state->managed.deleter = [](Managed* self) {
+    delete static_cast<Exported<Managed>*>(self->context);
+  };
+  if constexpr (std::is_same_v<Managed, Versioned>) {
+    state->managed.major = 1;
+    state->managed.minor = 1;
+    state->managed.flags = flags | (held.read_only ? Versioned::read_only : 0);
+  } else if (held.read_only) {
+    throw py::buffer_error(
+        "DLPack before 1.0 cannot mark memory as read-only; pass max_version=(1, 0)");
+  }
+  py::object capsule = checked(PyCapsule_New(&state->managed, Managed::name, [](PyObject* self) {
+    if (PyCapsule_IsValid(self, Managed::name) == 0) return;
+    auto* unconsumed = static_cast<Managed*>(PyCapsule_GetPointer(self, Managed::name));
+    unconsumed->deleter(unconsumed);
+  }));
+  (void)state.release();  // NOLINT(bugprone-unused-return-value): the capsule owns it
+  return capsule;
+}
+
+// `stream` is the consumer's, and has to wait for our work.
+void synchronize(const View& view, bool for_host, py::handle stream) {
+  const SpaceRow& home = row(view.residence);
+  const int64_t handle = stream ? to_index(stream) : 1;
+  if (stream && handle != -1 && (for_host || !home.device_accessible)) {
+    throw std::invalid_argument("stream must be None for memory on the host");
+  }
+  if (handle == 0 || handle < -1) {
+    throw std::invalid_argument(
+        concat("stream ", handle, " is not allowed: the default stream is 1"));
+  }
+  if (handle == -1 || !home.device_accessible || !kokkos_is_usable()) return;
+  const Unlocked unlocked;
+  // NumPy takes pinned and managed memory, and names no stream.
+  if (home.host_accessible && !stream) return device::fence();
+  device::order(gather_streams(),
+                reinterpret_cast<device::Stream>(handle));  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace
+
+View import_dlpack(py::handle object, const std::string* label) {
+  const bool is_capsule = PyCapsule_CheckExact(object.ptr());
+  const auto capsule =
+      is_capsule ? py::reinterpret_borrow<py::object>(object) : ask_for_capsule(object);
+  if (PyCapsule_IsValid(capsule.ptr(), Versioned::name) != 0)
+    return consume<Versioned>(capsule, false, label);
+  if (PyCapsule_IsValid(capsule.ptr(), Legacy::name) != 0) {
+    return consume<Legacy>(capsule, legacy_is_read_only(object), label);
+  }
+  if (PyCapsule_IsValid(capsule.ptr(), Versioned::used_name) != 0 ||
+      PyCapsule_IsValid(capsule.ptr(), Legacy::used_name) != 0) {
+    throw std::invalid_argument(
+        "this DLPack capsule has been consumed; each can be used only once");
+  }
+  throw TypeMismatch(concat("expected a DLPack capsule, not ", std::string(py::repr(capsule))));
+}
+
+py::object export_dlpack(py::handle self, Call call) {
+  static const Parameters parameters("__dlpack__", 0, "stream", "max_version", "dl_device", "copy");
+  const auto [stream, max_version, dl_device, copy] = parameters(call);
+  View view = view_of(self);
+  const auto here = device_of(view);
+  const auto where = dl_device ? std::pair<int, int>(to_index(dl_device[py::int_(0)]),
+                                                     to_index(dl_device[py::int_(1)]))
+                               : here;
+  const bool for_host = where == std::pair(cpu, 0);
+  if (where != here && !for_host) {
+    throw py::buffer_error(
+        concat("cannot export to DLPack device (", where.first, ", ", where.second, ')'));
+  }
+  const bool must_move = for_host && !row(view.residence).host_accessible;
+  if (must_move && !to_bool(copy, true))
+    throw py::buffer_error("exporting device memory to the host needs a copy");
+  const bool copies = must_move || to_bool(copy, false);
+  if (copies) {
+    require_running();
+    ViewType type = view.type;
+    type.space = for_host ? Space::host : view.residence;
+    const Unlocked unlocked(is_slow(view));
+    view = copied(view, type, view.label(), check_interrupts);
+  }
+  synchronize(view, for_host, stream);
+  if (max_version && to_index(max_version[py::int_(0)]) >= 1) {
+    return make_capsule<Versioned>(std::move(view), where, copies ? Versioned::is_copied : 0);
+  }
+  return make_capsule<Legacy>(std::move(view), where, 0);
+}
+
+py::object dlpack_device(py::handle self, Call /*call*/) {
+  return py::cast(device_of(view_of(self)));
+}
+
+}  // namespace kokkos_jit::python

@@ -1,0 +1,104 @@
+// C++ exceptions -> Python's.
+
+#include <system_error>
+
+#include "jit/queue.hpp"
+#include "python/calls.hpp"
+#include "runtime/errors.hpp"
+
+namespace kokkos_jit::python {
+namespace {
+
+PyObject* compile_error;
+PyObject* shape_error;
+PyObject* rank_error;
+PyObject* unavailable_error;
+PyObject* index_count_error;
+PyObject* range_error;
+
+template <class... Bases>
+PyObject* define(py::module_& module, const char* name, const char* doc, Bases... bases) {
+  const py::tuple parents = py::make_tuple(py::handle(bases)...);
+  py::object type = checked(PyErr_NewExceptionWithDoc((std::string("kokkos.") + name).c_str(), doc,
+                                                      parents.ptr(), nullptr));
+  module.attr(name) = type;
+  return type.release().ptr();
+}
+
+// Labels, paths and compilers' output need not be UTF-8.
+void set(PyObject* type, const std::exception& error) {
+  const std::string_view text = error.what();
+  PyObject* message = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
+  PyErr_SetObject(type, message);
+  Py_XDECREF(message);
+}
+
+template <class Error>
+bool is(const std::exception& error) {
+  return dynamic_cast<const Error*>(&error) != nullptr;
+}
+
+PyObject* python_type(const std::exception& error) {
+  if (is<jit::CompileError>(error)) return compile_error;
+  if (is<RankMismatch>(error)) return rank_error;
+  if (is<ShapeMismatch>(error)) return shape_error;
+  if (is<Unavailable>(error)) return unavailable_error;
+  if (is<WrongIndexCount>(error)) return index_count_error;
+  if (is<DoesNotFit>(error)) return range_error;
+  if (is<TypeMismatch>(error)) return PyExc_TypeError;
+  if (is<OutOfMemory>(error) || is<std::bad_alloc>(error)) return PyExc_MemoryError;
+  if (is<std::invalid_argument>(error)) return PyExc_ValueError;
+  if (is<std::out_of_range>(error)) return PyExc_IndexError;
+  if (is<std::system_error>(error)) return PyExc_OSError;
+  return PyExc_RuntimeError;
+}
+
+}  // namespace
+
+void set_error() noexcept {
+  try {
+    throw;
+  } catch (py::error_already_set& error) {
+    error.restore();
+  } catch (const py::builtin_exception& error) {
+    error.set_error();
+  } catch (const HelpShown&) {
+    PyErr_SetNone(PyExc_SystemExit);
+  } catch (const std::exception& error) {
+    set(python_type(error), error);
+  }
+}
+
+void CallbackErrors::report(py::error_already_set& error, py::handle callback) {
+  if (innermost != nullptr && !innermost->first_) {
+    innermost->first_ = error;
+  } else {
+    error.discard_as_unraisable(py::reinterpret_borrow<py::object>(callback));
+  }
+}
+
+void define_errors(py::module_& module) {
+  compile_error =
+      define(module, "CompileError", "Code could not be compiled or loaded.", PyExc_RuntimeError);
+  shape_error = define(module, "ShapeError", "Two arrays' shapes do not match.", PyExc_ValueError,
+                       PyExc_RuntimeError);
+  rank_error =
+      define(module, "RankError", "Two arrays' ranks do not match.", shape_error, PyExc_TypeError);
+  unavailable_error = define(module, "UnavailableError", "This build of Kokkos lacks that space.",
+                             PyExc_ValueError, PyExc_RuntimeError, PyExc_AttributeError);
+  index_count_error =
+      define(module, "IndexCountError", "The number of indices does not suit the rank.",
+             PyExc_IndexError, PyExc_TypeError);
+  range_error = define(module, "RangeError", "A number does not fit its type.", PyExc_OverflowError,
+                       PyExc_TypeError);
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
+  py::register_local_exception_translator([](std::exception_ptr error) {
+    try {
+      std::rethrow_exception(error);
+    } catch (const std::exception&) {
+      set_error();
+    }
+  });
+}
+
+}  // namespace kokkos_jit::python

@@ -1,0 +1,88 @@
+#include "python/foreign.hpp"
+
+#include <cstring>
+
+#include "python/buffer.hpp"
+#include "python/cuda_interface.hpp"
+#include "python/dlpack.hpp"
+#include "runtime/errors.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::python {
+namespace {
+
+// Asking the type does not run a property, which may raise or synchronize.
+bool type_has(py::handle object, const char* name) {
+  return py::hasattr(py::type::handle_of(object), name);
+}
+
+bool has_cuda_interface(py::handle object) {
+  return type_has(object, "__cuda_array_interface__") ||
+         py::hasattr(object, "__cuda_array_interface__");
+}
+
+View checked_view(const Described& array) {
+  require_available(array.space);
+  View view(ViewType{array.dtype, array.space, Layout::right, Trait::managed, 0, false});
+  view.set_shape(array.shape);
+  view.data = array.data;
+  view.read_only = array.read_only;
+  if (view.size() == 0) return view;
+
+  const int64_t size = view.element_size();
+  auto offsets = reinterpret_cast<intptr_t>(array.data);
+  for (int k = 0; array.strides != nullptr && k < view.rank(); ++k) {
+    if (view.extents[k] == 1) continue;
+    const int64_t bytes = array.strides[k] * array.stride_bytes;
+    offsets |= bytes;
+    view.strides[k] = bytes >> std::countr_zero(static_cast<uint64_t>(size));
+  }
+  if ((offsets & (size - 1)) != 0) {
+    throw std::invalid_argument(
+        concat("the array is misaligned: its address and strides must be multiples of ", size,
+               " bytes; wrap a copy of it"));
+  }
+  if (array.data == nullptr) throw std::invalid_argument("the array has elements but no memory");
+  view.infer_layout();
+  return view;
+}
+
+}  // namespace
+
+// By name, so that NumPy need not be imported.
+bool is_numpy_array(py::handle object) {
+  for (const PyTypeObject* type = Py_TYPE(object.ptr()); type != nullptr; type = type->tp_base) {
+    if (std::strcmp(type->tp_name, "numpy.ndarray") == 0) return true;
+  }
+  return false;
+}
+
+bool is_array(py::handle object) {
+  return PyObject_CheckBuffer(object.ptr()) != 0 || PyCapsule_CheckExact(object.ptr()) ||
+         type_has(object, "__dlpack__") || has_cuda_interface(object);
+}
+
+View as_view(py::handle object, const std::string* label) {
+  if (is_view(object)) return view_of(object);
+  if (is_numpy_array(object)) return import_buffer(object, label);
+  if (PyCapsule_CheckExact(object.ptr()) || type_has(object, "__dlpack__"))
+    return import_dlpack(object, label);
+  if (has_cuda_interface(object)) return import_cuda_interface(object, label);
+  if (PyObject_CheckBuffer(object.ptr()) != 0) return import_buffer(object, label);
+  throw TypeMismatch(
+      concat("expected an array, not ", type_name(object),
+             ": it has neither the buffer protocol, DLPack nor __cuda_array_interface__"));
+}
+
+View adopt(const Described& array, Owner owner, const std::string* label) {
+  try {
+    View view = checked_view(array);
+    view.record = memory::borrow(owner, label != nullptr ? *label : class_of(view.type).label);
+    return view;
+  } catch (...) {
+    owner.release(owner.state);
+    throw;
+  }
+}
+
+}  // namespace kokkos_jit::python

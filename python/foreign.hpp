@@ -1,0 +1,30 @@
+// Other libraries' arrays as Views, without a copy.
+#pragma once
+
+#include "python/view_object.hpp"
+
+namespace kokkos_jit::python {
+
+bool is_numpy_array(py::handle object);
+// Whether `as_view` has a way to ask it for its memory.
+bool is_array(py::handle object);
+
+// Shares the memory of a View, or of anything with DLPack, the buffer protocol or the CUDA array
+// interface. Foreign memory gets `label`, or else the default one.
+View as_view(py::handle object, const std::string* label = nullptr);
+
+// What a protocol says about an array. The checks that all of them need are in `adopt`.
+struct Described {
+  void* data;
+  DType dtype;
+  Space space;
+  bool read_only;
+  Extents shape;
+  const int64_t* strides;  // null for C order
+  int64_t stride_bytes;    // what a stride of 1 is
+};
+
+// Takes over `owner`, even if it throws.
+View adopt(const Described& array, Owner owner, const std::string* label);
+
+}  // namespace kokkos_jit::python

@@ -1,0 +1,25 @@
+// Single elements to and from Python.
+#pragma once
+
+#include "python/calls.hpp"
+#include "runtime/copy.hpp"
+
+namespace kokkos_jit::python {
+
+// complex_float32 and complex_float64.
+void define_complex(py::module_& module);
+py::object make_complex(DType dtype, double real, double imag);
+
+py::object load(DType dtype, const void* element);
+// Refuses what would lose more than precision: a float into an integer, a number out of range.
+Scalar to_scalar(DType dtype, py::handle value);
+
+// A number of Python's or NumPy's, as opposed to an array.
+inline bool is_scalar(py::handle object) {
+  return PyNumber_Check(object.ptr()) != 0 && PySequence_Check(object.ptr()) == 0;
+}
+
+// Clamped where it overflows.
+int64_t to_index(py::handle object);
+
+}  // namespace kokkos_jit::python

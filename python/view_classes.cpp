@@ -1,0 +1,68 @@
+// The class of each View type.
+
+#include <unordered_map>
+
+#include "python/view_object.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/shims.hpp"
+#include "runtime/view_type.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::python {
+namespace {
+
+PyObject* home_module;
+const ViewClass* classes[view_type_count];
+std::unordered_map<PyTypeObject*, ViewType> view_types;
+
+py::object module_attribute(const std::string& name) {
+  if (name.starts_with("KokkosAtomicDataElement_")) {
+    const std::string view_class = replace_all(name, "AtomicDataElement", "View");
+    if (const auto type = parse_class_name(view_class); type && type->trait == Trait::atomic) {
+      return py::module_::import("kokkos._atomic").attr("element_class")(view_class);
+    }
+  }
+  const std::optional<ViewType> type = parse_class_name(name);
+  if (!type || !is_available(type->space)) {
+    throw py::attribute_error(concat("module 'kokkos' has no attribute '", name, "'"));
+  }
+  return py::reinterpret_borrow<py::object>(reinterpret_cast<PyObject*>(class_of(*type).type));
+}
+
+}  // namespace
+
+const ViewClass& class_of(ViewType type) {
+  if (type.dynamic) type.rank = 0;
+  const ViewClass*& known = classes[number_of(type)];
+  if (known == nullptr) {
+    require_available(type.space);
+    // Without this, CPython would insert a slower deallocator of its own.
+    PyType_Slot slots[] = {slot(Py_tp_dealloc, view_base->tp_dealloc), {}};
+    known = new ViewClass{define_type(home_module, class_name(type), 0, slots, view_base),
+                          default_label(type)};
+    view_types.emplace(known->type, type);
+  }
+  return *known;
+}
+
+ViewType view_type_of(PyTypeObject* type) {
+  for (; type != nullptr; type = type->tp_base) {
+    if (const auto found = view_types.find(type); found != view_types.end()) return found->second;
+  }
+  throw TypeMismatch("View is the base of all View classes; make one with kokkos.array");
+}
+
+py::object to_python(View view, PyTypeObject* subclass) {
+  PyTypeObject* type = subclass != nullptr ? subclass : class_of(view.type).type;
+  if (kokkos_is_usable()) request_shim(view.type);
+  py::object self = checked(type->tp_alloc(type, 0));
+  new (&view_of(self)) View(std::move(view));
+  return self;
+}
+
+void define_view_classes(py::module_& module) {
+  home_module = module.inc_ref().ptr();
+  module.def("__getattr__", module_attribute);
+}
+
+}  // namespace kokkos_jit::python

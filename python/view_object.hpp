@@ -1,0 +1,46 @@
+// A View as a Python object. Every View type has a class of its own, made at first use without a
+// compiler; all of them take their behaviour from the one base class.
+#pragma once
+
+#include "python/native.hpp"
+#include "runtime/view.hpp"
+
+namespace kokkos_jit::python {
+
+struct ViewObject {
+  PyObject base;
+  View view;
+  PyObject* weak_references;
+  // pykokkos disguises device pointers as NumPy arrays, wraps them, and expects them back.
+  bool came_from_buffer;
+};
+
+inline PyTypeObject* view_base = nullptr;
+
+inline bool is_view(py::handle object) { return PyObject_TypeCheck(object.ptr(), view_base) != 0; }
+inline ViewObject& view_object(py::handle self) {
+  return *reinterpret_cast<ViewObject*>(self.ptr());
+}
+inline View& view_of(py::handle self) { return view_object(self).view; }
+
+struct ViewClass {
+  PyTypeObject* type;
+  std::string label;  // of a View that was given none
+};
+
+const ViewClass& class_of(ViewType type);
+// What `type` or one of its bases is the class of. The rank of a DynRankView's is 0.
+ViewType view_type_of(PyTypeObject* type);
+
+// Also queues the shim of its type. `subclass` may derive from that type's class.
+py::object to_python(View view, PyTypeObject* subclass = nullptr);
+
+// Whether an operation on it takes long enough to let other threads run.
+inline bool is_slow(const View& view) {
+  return row(view.residence).device_accessible || view.bytes() >= (1 << 15);
+}
+
+void define_view_base(py::module_& module);
+void define_view_classes(py::module_& module);
+
+}  // namespace kokkos_jit::python
