@@ -1,0 +1,102 @@
+"""Timing, tables and peers, for every benchmark."""
+
+import hashlib
+import importlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import textwrap
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import kokkos
+from kokkos._cli import flags
+
+HERE = Path(__file__).parent
+OUTPUT = HERE.parent / "build/benchmarks"
+HAS_CUDA = kokkos.get_device_available("Cuda")
+Variables = dict[str, str]
+
+
+def best_time(work: Callable[[], object], rounds: int = 7, calls: int = 1) -> float:
+    """Seconds for one call: the best of `rounds`, after a warm-up."""
+    times = []
+    for _ in range(rounds + 1):
+        began = time.perf_counter()
+        for _ in range(calls):
+            work()
+        times.append((time.perf_counter() - began) / calls)
+    return min(times[1:])
+
+
+def geometric_mean(values: Iterable[float]) -> float:
+    return statistics.geometric_mean(values)
+
+
+def peer_module(name: str) -> ModuleType | None:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        print(f"{name} is not installed, so it is left out")
+        return None
+
+
+def peer_environment(variable: str, name: str) -> Variables | None:
+    """For a peer that cannot share a process with us: the PYTHONPATH that `variable` holds."""
+    if variable not in os.environ:
+        print(f"{name} is left out: set {variable} to the folder that it is installed in")
+        return None
+    return {"PYTHONPATH": os.environ[variable]}
+
+
+def peer_library(source: str, *extra: str) -> Path:
+    """Builds a file of peers/ ahead of time, against our Kokkos, for this processor."""
+    path = HERE / "peers" / source
+    recipe = [path.read_text(), *extra, kokkos.libpykokkos._installation()["kokkos_version"]]
+    digest = hashlib.sha1(repr([recipe, HAS_CUDA]).encode()).hexdigest()[:12]
+    library = OUTPUT / f"{path.stem}-{digest}.so"
+    if not library.exists():
+        OUTPUT.mkdir(parents=True, exist_ok=True)
+        native = [] if HAS_CUDA else ["-march=native"]
+        words = [word.replace("-O2", "-O3") for word in flags.flags()]
+        subprocess.run([flags.compiler(), *words, *native, *extra, path, "-o", library], check=True)
+    return library
+
+
+def in_fresh_process(script: str, variables: Variables | None = None) -> Any:
+    """Runs `script`, and gives the JSON on the last line that it prints."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "script.py"
+        path.write_text("import json, time\nnow = time.perf_counter\n" + textwrap.dedent(script))
+        result = subprocess.run(
+            [sys.executable, path],
+            env=os.environ | (variables or {}),
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            text=True,
+            check=True,
+        )
+    return json.loads(result.stdout.splitlines()[-1])
+
+
+def report(name: str, title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Prints a Markdown table, and keeps it for the charts."""
+
+    def shown(cell: object) -> str:
+        if isinstance(cell, float):
+            return f"{cell:.0f}" if cell >= 100 else f"{cell:.3g}"
+        return "-" if cell is None else str(cell)
+
+    print(f"\n{title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
+    for row in rows:
+        print(f"| {' | '.join(map(shown, row))} |")
+    print(flush=True)
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    table = {"title": title, "columns": columns, "rows": rows}
+    (OUTPUT / f"{name}.json").write_text(json.dumps(table))

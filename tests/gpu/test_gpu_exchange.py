@@ -1,0 +1,167 @@
+"""CuPy, PyTorch and JAX on the GPU: aliases, and the order of work across streams."""
+
+import os
+
+import numpy as np
+import pytest
+
+import kokkos
+from support import DTYPES, assert_equal, needs_cuda, to_view
+
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+pytestmark = needs_cuda
+cp = pytest.importorskip("cupy")
+VALUES = np.arange(24.0).reshape(2, 3, 4)
+
+
+class OnlyInterface:
+    def __init__(self, array, **changes):
+        self.array = array
+        self.__cuda_array_interface__ = array.__cuda_array_interface__ | changes
+
+
+def slowly_set(array, value):
+    """Enqueues, on the current stream, a kernel that dawdles and then fills `array`."""
+    source = """extern "C" __global__ void slowly_set(double* out, int count, double value) {
+        for (long long began = clock64(); clock64() - began < 200000000;) {}
+        for (int i = 0; i < count; ++i) out[i] = value;
+    }"""
+    cp.RawKernel(source, "slowly_set")((1,), (1,), (array, np.int32(array.size), float(value)))
+
+
+def our_stream():
+    handle = kokkos.array([1], space=kokkos.CudaSpace).__cuda_array_interface__["stream"]
+    return cp.cuda.ExternalStream(handle) if handle > 2 else cp.cuda.Stream.null
+
+
+@pytest.mark.parametrize("space", [kokkos.CudaSpace, kokkos.CudaUVMSpace], ids=str)
+@pytest.mark.parametrize("convert", [cp.asarray, cp.from_dlpack])
+def test_cupy_aliases_a_view(convert, space):
+    view = to_view(VALUES, space=space)
+    assert view.layout == kokkos.LayoutLeft
+    convert(view[:, 1:, ::2])[...] = -1
+    expected = VALUES.copy()
+    expected[:, 1:, ::2] = -1
+    assert_equal(view, expected)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("disguise", [lambda a: a, OnlyInterface])
+def test_cupy_arrays_of_any_rank_are_wrapped(disguise, dtype):
+    for rank in range(9):
+        array = cp.zeros((2,) * rank, dtype).T
+        view = kokkos.array(disguise(array))
+        assert (view.space, view.strides, view.readonly) == (kokkos.CudaSpace, array.strides, False)
+        kokkos.deep_copy(view, 1)
+        assert array.get().all()
+
+
+def test_strided_and_managed_cupy_arrays():
+    assert_equal(kokkos.array(cp.asarray(VALUES)[::-1, :, 1::2]), VALUES[::-1, :, 1::2])
+    managed = cp.ndarray((3,), "f8", cp.cuda.malloc_managed(24))
+    managed[...] = 2
+    view = kokkos.array(managed)
+    assert (view.memory_kind, view[1]) == ("cuda:managed", 2)
+    with pytest.raises(ValueError, match="deep_copy"):
+        kokkos.array(cp.zeros(2), space=kokkos.HostSpace)
+    assert kokkos.array(OnlyInterface(managed, data=(managed.data.ptr, True))).readonly
+
+
+@pytest.mark.parametrize("space", [kokkos.CudaUVMSpace, kokkos.CudaHostPinnedSpace], ids=str)
+def test_numpy_takes_memory_that_the_host_can_read(space):
+    view = to_view(VALUES, space=space)
+    assert np.shares_memory(np.from_dlpack(view), np.asarray(view))
+
+
+def test_numpy_gets_device_memory_only_as_a_copy():
+    view = to_view(VALUES, space=kokkos.CudaSpace)
+    assert np.array_equal(np.from_dlpack(view, device="cpu"), VALUES)
+    with pytest.raises(BufferError, match="copy"):
+        np.from_dlpack(view, device="cpu", copy=False)
+    with pytest.raises(ValueError, match="stream 0"):
+        view.__dlpack__(stream=0)
+    assert "CudaSpace" in repr(view)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("dtype", ["float64", "bfloat16", "float16", "bool", "complex64"])
+def test_pytorch_both_ways(dtype, device):
+    torch = pytest.importorskip("torch")
+    tensor = torch.zeros((2, 3, 4), dtype=getattr(torch, dtype), device=device).permute(2, 0, 1)
+    view = kokkos.array(tensor, dtype=tensor.dtype)
+    kokkos.deep_copy(view[1], 1)
+    back = torch.from_dlpack(view)
+    assert (back.data_ptr(), back.stride()) == (tensor.data_ptr(), tensor.stride())
+    assert tensor.bool().sum() == 6
+
+
+def test_jax_both_ways():
+    jnp = pytest.importorskip("jax.numpy")
+    view = kokkos.array(jnp.asarray(VALUES, "float32"))
+    assert (view.space, view.readonly) == (kokkos.CudaSpace, True)
+    assert_equal(view, VALUES.astype("float32"))
+    ours = to_view(VALUES.astype("float32"), space=kokkos.CudaSpace, layout=kokkos.LayoutRight)
+    assert np.array_equal(jnp.from_dlpack(ours), VALUES)
+
+
+@pytest.mark.parametrize("disguise", [lambda a: a, OnlyInterface])
+def test_our_stream_waits_for_a_producers(disguise):
+    array, seen = cp.zeros(4), cp.zeros(4)
+    ours, theirs = our_stream(), cp.cuda.Stream(non_blocking=True)
+    cp.copyto(seen, array)
+    cp.cuda.runtime.deviceSynchronize()
+    with theirs:
+        slowly_set(array, 5)
+        view = kokkos.array(disguise(array))
+    assert not theirs.done
+    with ours:
+        cp.copyto(seen, array)
+    ours.synchronize()
+    assert seen.get().tolist() == [5] * 4
+    assert_equal(view, np.full(4, 5.0))
+
+
+@pytest.mark.parametrize("convert", [cp.asarray, cp.from_dlpack])
+def test_a_consumers_stream_waits_for_ours(convert):
+    view = kokkos.array([4], space=kokkos.CudaSpace)
+    alias, theirs = cp.asarray(view), cp.cuda.Stream(non_blocking=True)
+    with our_stream():
+        slowly_set(alias, 6)
+    with theirs:
+        assert convert(view).get(stream=theirs).tolist() == [6] * 4
+
+
+def test_deep_copy_waits_for_any_stream():
+    view = kokkos.array([4], space=kokkos.CudaSpace)
+    alias = cp.asarray(view)
+    with cp.cuda.Stream(non_blocking=True):
+        slowly_set(alias, 7)
+    assert_equal(view, np.full(4, 7.0))
+
+
+def test_an_execution_space_from_a_stream():
+    stream = cp.cuda.Stream(non_blocking=True)
+    for space in map(kokkos.KokkosExecutionSpace_Cuda, (stream, stream.ptr)):
+        with stream:
+            slowly_set(cp.zeros(1), 1)
+        space.fence()
+        assert stream.done
+
+
+def test_without_a_gpu_import_works_and_use_raises(sandbox):
+    result = sandbox.run("kokkos.array([2])", env={"CUDA_VISIBLE_DEVICES": ""}, status=1)
+    assert "RuntimeError: this Kokkos was built for CUDA and needs a GPU" in result.stderr
+
+
+def test_a_forked_child_is_refused_the_gpu(warm_sandbox):
+    script = """
+        view = kokkos.array([2], space=kokkos.CudaSpace)
+        if os.fork() == 0:
+            try:
+                kokkos.deep_copy(view, 1)
+            except RuntimeError as error:
+                print("spawn" in str(error), flush=True)
+        else:
+            print(os.wait()[1])
+    """
+    assert warm_sandbox.quiet(script, env={"PYTHONWARNINGS": "ignore"}).split() == ["True", "0"]

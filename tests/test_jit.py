@@ -1,0 +1,186 @@
+"""Background shims: the queue, the worker and the compilers."""
+
+import os
+import pty
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import kokkos
+from support import INSTALLATION, ROOT, SPACES, needs_clang, wait_until
+
+ONE_VIEW = "v = kokkos.array([40, 40])\n"
+COPY = ONE_VIEW + "v[0] = 3; kokkos.deep_copy(v.T, v.create_mirror()); assert v[5, 0] == 3\n"
+# A compiler that says it has started, and goes on once the test lets it.
+HELD = """
+echo $$ >> "$HERE/started"
+while [ ! -e "$HERE/go" ]; do sleep 0.01; done
+exec "$CXX" "$@"
+"""
+
+
+def started(sandbox):
+    wait_until(lambda: (sandbox.folder / "started").exists())
+    wait_until(lambda: (sandbox.folder / "started").read_text())
+    return int((sandbox.folder / "started").read_text().split()[0])
+
+
+@pytest.mark.parametrize("space", SPACES, ids=str)
+def test_one_process_compiles_and_the_next_does_not(sandbox, space):
+    script = f"""
+        v = kokkos.array([2] * 7, rank=7, dtype=kokkos.double, layout=kokkos.LayoutLeft,
+                         space=kokkos.{space.name})
+        kokkos.jit.wait()
+        kokkos.deep_copy(v, 1.0)
+    """
+    cold, warm = sandbox.stats(script), sandbox.stats(script)
+    assert (cold["compiled"], cold["cache_hits"], cold["stderr"]) == (1, 0, "")
+    assert (warm["compiled"], warm["cache_hits"], warm["stderr"]) == (0, 1, "")
+    assert cold["served_by_shims"] > 0
+    assert warm["served_by_shims"] > 0
+
+
+@pytest.mark.parametrize("work", ["kokkos.deep_copy(v, 2.0)", "kokkos.deep_copy(v, a.T)"])
+def test_a_loaded_shim_really_runs(sandbox, work):
+    script = f"""
+        import numpy as np
+        a, v = np.full((40, 40), 2.0), kokkos.array([40, 40])
+        kokkos.jit.wait()
+        print("loaded", flush=True)
+        {work}
+        print(np.array_equal(v, a))
+    """
+    flags = f"-finstrument-functions -include '{ROOT}/tests/native/spy.hpp'"
+    assert sandbox.quiet(script, FLAGS=flags).split() == ["loaded", "shim", "True"]
+
+
+def test_views_and_exit_never_wait_for_the_compiler(sandbox):
+    process = sandbox.start(COPY + "input()", CXX=sandbox.program("held", HELD))
+    started(sandbox)
+    process.stdin.write("\n")
+    # This reads to the end of the pipes, so it also shows that the worker holds none of them.
+    assert sandbox.finish(process).stderr == ""
+    assert sandbox.entries() == []
+    (sandbox.folder / "go").touch()
+    wait_until(sandbox.entries)
+    assert sandbox.stats(ONE_VIEW, CXX=sandbox.folder / "held")["cache_hits"] == 1
+
+
+def test_awaited_work_goes_first(sandbox):
+    compiler = sandbox.program("logged", 'cat shim.cpp >> "$HERE/order"; exec "$CXX" "$@"')
+    script = "views = [kokkos.array(1, rank=r) for r in range(5)]; views[1].astype('int8')"
+    sandbox.stats(script, CXX=compiler, JOBS=1)
+    order = [line for line in (sandbox.folder / "order").read_text().splitlines() if "To =" in line]
+    assert ["Into" in line for line in order].index(True) <= 1
+
+
+def test_ctrl_c_ends_a_wait(sandbox):
+    script = ONE_VIEW + "try:\n kokkos.jit.wait()\nexcept KeyboardInterrupt:\n print('stopped')"
+    process = sandbox.start(script, CXX=sandbox.program("held", HELD), TIMEOUT=20)
+    started(sandbox)
+    process.send_signal(signal.SIGINT)
+    assert sandbox.finish(process).stdout == "stopped\n"
+    (sandbox.folder / "go").touch()
+
+
+def test_a_long_wait_is_announced_on_a_terminal(sandbox):
+    terminal, screen = pty.openpty()
+    script = sandbox.PREAMBLE + ONE_VIEW + "kokkos.jit.wait()"
+    env = sandbox.environment(CXX=sandbox.program("held", HELD))
+    with subprocess.Popen([sys.executable, "-c", script], env=env, stderr=screen):
+        shown = os.read(terminal, 1000).decode()
+        (sandbox.folder / "go").touch()
+    os.close(terminal)
+    os.close(screen)
+    assert "compiling KokkosView<float64**, LayoutRight, HostSpace>" in shown
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (None, "cannot start"),
+        ("echo 'error: no licence' >&2; exit 1", "no licence"),
+        ("exit 0", "wrote nothing"),
+        ("kill -SEGV $$", "Segmentation fault"),
+        ("sleep 100", "KOKKOS_JIT_TIMEOUT"),
+        ("echo junk > product; echo 'product:' > inputs.d", "cannot be loaded"),
+    ],
+)
+def test_without_a_working_compiler_there_is_one_warning(sandbox, body, cause):
+    compiler = sandbox.program("broken", body) if body else "/no/such/compiler"
+    stats = sandbox.stats(COPY + "kokkos.array([2])", CXX=compiler, TIMEOUT=0.3)
+    assert (stats["compiled"], stats["served_by_shims"]) == (0, 0)
+    assert stats["failed"] > 1
+    assert stats["stderr"].count("warning") == 1
+    assert cause in stats["stderr"]
+
+
+def test_a_killed_compiler_is_not_remembered(sandbox):
+    compiler = sandbox.program("once", 'mkdir "$HERE/died" && kill -9 $$; exec "$CXX" "$@"')
+    script = """
+        kokkos.config.mode = "lazy"
+        v = kokkos.array([2])
+        try:
+            v.astype("int8")
+        except kokkos.CompileError as error:
+            print("Killed" in str(error), list(v.astype("int8")))
+    """
+    assert sandbox.quiet(script, CXX=compiler) == "True [0, 0]"
+
+
+@pytest.mark.parametrize("mode", ["lazy", "never"])
+def test_modes_that_do_not_compile_ahead_still_use_the_cache(sandbox, mode):
+    cold = sandbox.stats(COPY, MODE=mode)
+    assert (cold["compiled"], cold["failed"], cold["stderr"]) == (0, 0, "")
+    assert not sandbox.cache.exists()
+    sandbox.stats(ONE_VIEW)
+    assert sandbox.stats(ONE_VIEW, MODE=mode)["cache_hits"] == 1
+
+
+def test_the_compiler_that_built_kokkos_serves_too(sandbox):
+    stats = sandbox.stats(ONE_VIEW + "kokkos.jit.wait()\n" + COPY, CXX=INSTALLATION["compiler"])
+    assert (stats["failed"], stats["stderr"]) == (0, "")
+    assert stats["served_by_shims"] > 0
+
+
+@needs_clang
+def test_a_moved_package_keeps_its_hits_and_needs_no_llvm(sandbox):
+    sandbox.stats(ONE_VIEW)
+    home = sandbox.folder / "a b $(c) 'd'"
+    shutil.copytree(kokkos.__path__[0], home / "kokkos", copy_function=shutil.copy)
+    (home / "kokkos/kokkos-jit-clang").unlink()
+    script = f"assert 'a b' in kokkos.__file__\n{ONE_VIEW}kokkos.array([2])"
+    stats = sandbox.stats(script, env={"PYTHONPATH": home})
+    assert (stats["cache_hits"], stats["compiled"], stats["stderr"]) == (1, 1, "")
+
+
+@needs_clang
+def test_one_precompiled_header_serves_every_shim(sandbox):
+    log = sandbox.stats("[kokkos.array(1, rank=r) for r in range(3)]", LOG="debug")["stderr"]
+    assert (log.count("c++-header"), log.count("-include-pch")) == (1, 3)
+
+
+def test_a_warm_run_starts_no_process_and_loads_no_llvm(sandbox):
+    script = """
+        import resource
+        kokkos.array([2]), kokkos.jit.wait()
+        with open("/proc/self/maps") as maps:
+            print("LLVM" in maps.read(), resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt)
+    """
+    children = sandbox.quiet(script, MODE="never").split()[1]
+    assert sandbox.quiet(script) != f"False {children}"
+    assert sandbox.quiet(script) == f"False {children}"
+
+
+def test_many_shims_keep_no_files_open(sandbox):
+    script = """
+        def count(ranks):
+            [kokkos.array(1, rank=rank) for rank in ranks], kokkos.jit.wait()
+            return len(os.listdir("/proc/self/fd"))
+        print(count([0]) - count([1, 2, 3]) >= 0)
+    """
+    sandbox.quiet(script)
+    assert sandbox.quiet(script) == "True"
