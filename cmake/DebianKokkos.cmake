@@ -21,9 +21,8 @@ function(download_debian_source package work)
   string(REPLACE "\n" ";" sources "${sources}")
   file(STRINGS /etc/os-release codename REGEX "^(VERSION|UBUNTU)_CODENAME=")
   list(TRANSFORM codename REPLACE ".*=" "")
-  list(POP_BACK codename codename)
-  list(FILTER sources INCLUDE REGEX "/(debian|ubuntu|ubuntu-ports)/? ${codename} (main|universe)$")
-  list(FILTER sources EXCLUDE REGEX "/linux/(debian|ubuntu)")
+  list(GET codename -1 codename)
+  list(FILTER sources INCLUDE REGEX " ${codename} (main|universe)$")
   list(REMOVE_DUPLICATES sources)
   list(JOIN sources "\n" sources)
 
@@ -31,7 +30,8 @@ function(download_debian_source package work)
   file(WRITE "${work}/sources.list" "${sources}\n")
   set(apt ${APT_GET} -o "Dir::Etc::SourceList=${work}/sources.list" -o "Dir::Etc::SourceParts=${work}/none"
           -o "Dir::State::Lists=${work}/lists" -o "Dir::Cache=${work}/cache")
-  run_quietly("${work}" ${apt} update)
+  # A vendor's repository may have no sources, which must not stop this.
+  execute_process(COMMAND ${apt} update OUTPUT_QUIET)
   run_quietly("${work}" ${apt} source --download-only ${package})
 endfunction()
 
@@ -46,12 +46,13 @@ function(build_debian_kokkos prefix)
   file(MAKE_DIRECTORY "${work}/source")
   run_quietly("${work}/source" tar -xf ${archive} --strip-components=3 --wildcards "*/packages/kokkos/*")
 
+  # One file for each library: a wheel turns links into copies, and a copy could be loaded twice.
   cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
   run_quietly("${work}" ${CMAKE_COMMAND} -S source -B build -G "${CMAKE_GENERATOR}"
               "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
               "-DCMAKE_INSTALL_PREFIX=${prefix}" -DCMAKE_INSTALL_LIBDIR=lib "-DCMAKE_INSTALL_RPATH=$ORIGIN"
               -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17 -DCMAKE_POLICY_VERSION_MINIMUM=3.5
-              -DBUILD_SHARED_LIBS=ON -DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_SERIAL=ON)
+              -DCMAKE_PLATFORM_NO_VERSIONED_SONAME=ON -DBUILD_SHARED_LIBS=ON -DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_SERIAL=ON)
   run_quietly("${work}" ${CMAKE_COMMAND} --build build --parallel ${cores} --target install)
   file(COPY "${work}/source/LICENSE" DESTINATION "${prefix}/share/kokkos")
   file(REMOVE_RECURSE "${work}")

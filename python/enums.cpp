@@ -125,7 +125,7 @@ using Defaults = std::initializer_list<std::pair<const char*, uint8_t>>;
 template <class Enum>
 void define(py::module_& module, const char* name, const char* plural, size_t listed,
             Defaults defaults = {}) {
-  py::enum_<Enum> type(module, name, py::module_local());
+  py::enum_<Enum> type(module, name);
   EnumClass& kind = enum_class<Enum>;
   kind.name = name;
   kind.type = type.inc_ref().ptr();

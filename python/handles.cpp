@@ -48,14 +48,16 @@ void define_subclass(py::module_& module, const py::object& base, const std::str
         base.attr("__init__")(self, *fixed, *arguments, **keywords);
       },
       py::is_method(type));
-  module.attr(name.c_str()) = type;
+  module.attr("_built_classes")[name.c_str()] = type;
 }
 
 }  // namespace
 
 void define_handles(py::module_& module) {
+  // Which classes there are depends on the build, so they are found as the View classes are.
+  module.attr("_built_classes") = py::dict();
   py::class_<ExecutionSpace, std::shared_ptr<ExecutionSpace>> space(
-      module, "ExecutionSpace", py::module_local(),
+      module, "ExecutionSpace",
       "An instance of a back end: on a GPU, a stream.");
   space
       .def(py::init(&make_space), "device"_a, "stream"_a = py::none(), "manage_stream"_a = false,
@@ -72,7 +74,7 @@ void define_handles(py::module_& module) {
           "Wait for the work on this instance.");
 
   py::class_<RandomPool, std::shared_ptr<RandomPool>> pool(
-      module, "RandomPool", py::module_local(), "A Kokkos::Random_XorShift pool of generators.");
+      module, "RandomPool", "A Kokkos::Random_XorShift pool of generators.");
   pool.def(py::init(&make_pool), "state"_a, "device"_a, "seed"_a = py::none(), "num_states"_a = 0)
       .def_readonly("seed", &RandomPool::seed)
       .def_property_readonly("device",

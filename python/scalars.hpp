@@ -14,9 +14,11 @@ py::object load(DType dtype, const void* element);
 // Refuses what would lose more than precision: a float into an integer, a number out of range.
 Scalar to_scalar(DType dtype, py::handle value);
 
-// A number of Python's or NumPy's, as opposed to an array.
+// A number of Python's or NumPy's. Arrays convert to numbers too, but have a length.
 inline bool is_scalar(py::handle object) {
-  return PyNumber_Check(object.ptr()) != 0 && PySequence_Check(object.ptr()) == 0;
+  const PyMappingMethods* mapping = Py_TYPE(object.ptr())->tp_as_mapping;
+  return PyNumber_Check(object.ptr()) != 0 && PySequence_Check(object.ptr()) == 0 &&
+         (mapping == nullptr || mapping->mp_length == nullptr);
 }
 
 // Clamped where it overflows.

@@ -93,12 +93,12 @@ void clear_callbacks() {
 void define_tools(py::module_& module) {
   py::module_ tools =
       module.def_submodule("tools", "Kokkos Tools: regions, sections and callbacks.");
-  py::class_<tools::SpaceHandle>(tools, "SpaceHandle", py::module_local())
+  py::class_<tools::SpaceHandle>(tools, "SpaceHandle")
       .def(py::init(&make_handle), py::arg("name") = "")
       .def_property(
           "name", [](const tools::SpaceHandle& self) { return self.name; },
           [](tools::SpaceHandle& self, const std::string& name) { self = make_handle(name); });
-  py::class_<DeviceInfo>(tools, "DeviceInfo", py::module_local())
+  py::class_<DeviceInfo>(tools, "DeviceInfo")
       .def(py::init())
       .def_readonly("deviceID", &DeviceInfo::id);
 

@@ -16,6 +16,8 @@ const ViewClass* classes[view_type_count];
 std::unordered_map<PyTypeObject*, ViewType> view_types;
 
 py::object module_attribute(const std::string& name) {
+  const py::dict built = py::handle(home_module).attr("_built_classes");
+  if (built.contains(name)) return built[name.c_str()];
   if (name.starts_with("KokkosAtomicDataElement_")) {
     const std::string view_class = replace_all(name, "AtomicDataElement", "View");
     if (const auto type = parse_class_name(view_class); type && type->trait == Trait::atomic) {

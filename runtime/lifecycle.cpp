@@ -4,6 +4,8 @@
 
 #include <atomic>
 #include <cstdio>
+#include <cstdlib>
+#include <iostream>
 #include <stdexcept>
 
 #include "kokkos_jit/compat.hpp"
@@ -100,7 +102,12 @@ bool initialize(const std::vector<std::string>& command_line) {
 
 bool finalize() {
   if (!is_running() || !owned) return false;
-  if (kokkos_is_usable()) Kokkos::finalize();
+  if (kokkos_is_usable()) {
+    Kokkos::finalize();
+  } else {
+    // Finalizing would abort, and at exit Kokkos would complain that we did not.
+    std::atexit([] { std::cerr.setstate(std::ios::failbit); });
+  }
   phase = Phase::ended;
   return true;
 }

@@ -101,7 +101,7 @@ class Sandbox:
     def quiet(self, script, *arguments, **options):
         """What the script prints. It must succeed with nothing on standard error."""
         result = self.run(script, *arguments, **options)
-        assert result.stderr == ""
+        assert result.stderr == "", result.stderr
         return result.stdout.strip()
 
     def stats(self, script, **options):

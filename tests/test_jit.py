@@ -53,7 +53,7 @@ def test_a_loaded_shim_really_runs(sandbox, work):
         {work}
         print(np.array_equal(v, a))
     """
-    flags = f"-finstrument-functions -include '{ROOT}/tests/native/spy.hpp'"
+    flags = f"-finstrument-functions -Wl,-Bsymbolic -include '{ROOT}/tests/native/spy.hpp'"
     assert sandbox.quiet(script, FLAGS=flags).split() == ["loaded", "shim", "True"]
 
 

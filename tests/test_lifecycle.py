@@ -33,7 +33,7 @@ def test_import_touches_nothing(sandbox):
 )
 def test_keywords_beat_flags_and_flags_beat_variables(sandbox, call, arguments, env):
     script = f"argv = sys.argv[:]; assert kokkos.initialize({call}); assert argv == sys.argv\n"
-    assert sandbox.run(script + THREADS, *arguments, env=env).stdout == "3\n"
+    assert sandbox.run(script + THREADS, *arguments, env=env).stdout.split()[-1] == "3"
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ Toolchain clang(const Order& order) {
       // it for a changed time alone.
       driver + Command{"-include-pch", precompiled_file, "-Xclang", "-fno-validate-pch", "-shared",
                        source_file},
-      driver + Command{"-fpch-instantiate-templates", "-x", "c++-header", prelude_file},
+      driver + Command{"-fpch-instantiate-templates", "-c", "-x", "c++-header", prelude_file},
   };
 }
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -106,8 +105,13 @@ class AtomicElement:
     __itruediv__ = _updating(_divide)
 
 
-@functools.cache
+_classes: dict[str, type[AtomicElement]] = {}
+
+
 def element_class(view_class: str) -> type[AtomicElement]:
     """Give the class that pykokkos-base names after that of the View."""
     name = view_class.replace("View", "AtomicDataElement")
-    return type(name, (AtomicElement,), {"__slots__": (), "__module__": _core.__name__})
+    if name not in _classes:
+        members = {"__slots__": (), "__module__": _core.__name__}
+        _classes[name] = type(name, (AtomicElement,), members)
+    return _classes[name]

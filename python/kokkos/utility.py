@@ -44,7 +44,7 @@ def convert_dtype(_dtype: object, _module: object = None) -> Any:
 
 
 def read_dtype(_dtype: object) -> Any:
-    """Give the `kokkos.dtype` that a number, name or NumPy type stands for, or else the argument."""
+    """Give the `kokkos.dtype` that a number, name or NumPy type means, or else the argument."""
     try:
         return _dtype if _dtype is None else _core._to_dtype(_dtype)
     except (TypeError, ValueError):

@@ -1,6 +1,7 @@
 """CuPy, PyTorch and JAX on the GPU: aliases, and the order of work across streams."""
 
 import os
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -31,7 +32,7 @@ def slowly_set(array, value):
 
 def our_stream():
     handle = kokkos.array([1], space=kokkos.CudaSpace).__cuda_array_interface__["stream"]
-    return cp.cuda.ExternalStream(handle) if handle > 2 else cp.cuda.Stream.null
+    return cp.cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, handle)))
 
 
 @pytest.mark.parametrize("space", [kokkos.CudaSpace, kokkos.CudaUVMSpace], ids=str)

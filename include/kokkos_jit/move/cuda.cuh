@@ -13,7 +13,8 @@ template <class To, class From, int Rank>
 int32_t run(const abi::Plan* plan, int32_t /*part*/, int32_t /*parts*/, void* stream) {
   auto* const queue = static_cast<cudaStream_t>(stream);
   if constexpr (Rank > 1 && is_plain_copy<To, From>) {
-    if (plan->transposes) transposition<To, Rank>(*plan, queue);
+    // `row` and `column` have an axis each, so no group has them all.
+    if (plan->transposes) transposition<To, Rank - 1>(*plan, queue);
   }
   if (!plan->transposes) lines<To, From, (Rank > 1 ? Rank : 1)>(*plan, queue);
   return cudaGetLastError();

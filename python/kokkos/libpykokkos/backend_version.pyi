@@ -1,0 +1,2 @@
+openmp: int
+openmp_target: int

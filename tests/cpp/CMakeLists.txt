@@ -1,0 +1,3 @@
+find_package(GTest REQUIRED)
+add_executable(layer_tests cache_test.cpp)
+target_link_libraries(layer_tests PRIVATE cache GTest::gtest_main)
