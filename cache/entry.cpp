@@ -27,6 +27,12 @@ Header header_of(std::string_view bytes) {
 
 }  // namespace
 
+Key make_key(std::string_view name, const Fields& parts) {
+  Key key = Digest::of(concat(name, parts.encode()));
+  std::memcpy(key.bytes.data(), Digest::of(name).bytes.data(), name_bytes);
+  return key;
+}
+
 std::string seal(const Key& key, const Fields& fields) {
   std::string bytes = fields.encode();
   const Header header = {entry_magic, entry_version, bytes.size(), key, Digest::of(bytes)};

@@ -14,6 +14,11 @@ namespace kokkos_jit::cache {
 
 using Key = Digest;
 
+// Entries of one name share the first bytes of their keys, so that a miss can find its near
+// relatives.
+inline constexpr size_t name_bytes = 4;
+Key make_key(std::string_view name, const Fields& parts);
+
 inline constexpr uint64_t entry_version = 1;
 
 std::string seal(const Key& key, const Fields& fields);

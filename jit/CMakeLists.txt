@@ -9,7 +9,7 @@ configure_file(build.cpp.in build.cpp @ONLY)
 
 add_library(jit STATIC
   "${CMAKE_CURRENT_BINARY_DIR}/build.cpp"
-  cpu.cpp inputs.cpp installation.cpp loader.cpp order.cpp queue.cpp request.cpp setting_values.cpp
+  cpu.cpp inputs.cpp installation.cpp kernel_options.cpp loader.cpp order.cpp queue.cpp request.cpp setting_values.cpp
   settings.cpp worker_process.cpp)
 target_link_libraries(jit PUBLIC cache ${CMAKE_DL_LIBS})
 
@@ -19,7 +19,9 @@ target_link_libraries(kokkos-jit-worker PRIVATE jit)
 install(TARGETS kokkos-jit-worker DESTINATION kokkos)
 
 if(TARGET clang_libraries)
-  add_executable(kokkos-jit-clang clang/main.cpp)
-  target_link_libraries(kokkos-jit-clang PRIVATE clang_libraries)
+  add_executable(kokkos-jit-clang clang/describe.cpp clang/main.cpp clang/specialize.cpp)
+  target_link_libraries(kokkos-jit-clang PRIVATE cache clang_libraries)
+  # Its time is spent inside LLVM, and its own code takes long to optimize.
+  target_compile_options(kokkos-jit-clang PRIVATE -O0)
   install(TARGETS kokkos-jit-clang DESTINATION kokkos)
 endif()

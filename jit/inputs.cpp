@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <system_error>
 #include <unordered_map>
@@ -28,17 +30,33 @@ std::optional<Stamp> stamp_of(const std::string& path) {
   return Stamp{status.st_size, (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec};
 }
 
+constexpr const char* unreadable = "unreadable";
+
 std::string digest_of(const std::string& path) {
   try {
     return cache::Digest::of(read_file(path)).hex();
   } catch (const std::system_error&) {
-    return "unreadable";
+    return unreadable;
   }
 }
 
 bool is_program(const std::string& path) {
   return path == place::compiler || path == place::clang || path == place::nvcc;
 }
+
+bool belongs_to_user(const Places& places, const std::string& path) {
+  if (path.starts_with(place::include) || path.starts_with(place::library)) return true;
+  if (!path.starts_with('/') || path.starts_with("/usr/include/") || path.starts_with("/usr/lib/"))
+    return false;
+  return std::ranges::none_of(
+      std::array{place::compiler, place::clang, place::nvcc}, [&](const char* program) {
+        const std::string prefix = folder_of(folder_of(places.at(program)));
+        return prefix.size() > std::string_view("/usr").size() && path.starts_with(prefix + '/');
+      });
+}
+
+// In place of a stamp, for a file that may be edited at any time and is always read.
+constexpr std::string_view users = "user";
 
 // An input is stored as "<stamp> <digest> <path>".
 struct Input {
@@ -66,9 +84,15 @@ bool installed_file_is_unchanged(const Input& input, const std::string& file) {
 // Shims share nearly all of their inputs, so a process asks about each of them once.
 struct Verdicts : std::unordered_map<std::string, bool> {};
 
-bool is_unchanged(const std::string& line, const Places& places) {
+bool is_unchanged(const std::string& line, const Places& places, bool can_compile) {
+  // Where nothing could be rebuilt, a large job is spared most questions to the file system.
+  if (!can_compile && !line.starts_with(users)) return true;
   const Input input(line);
   const std::string file = resolve(places, input.path);
+  if (input.stamp == users) {
+    const std::string digest = digest_of(file);
+    return digest == input.digest || (digest == unreadable && !can_compile);
+  }
   const std::string question = line + file;
   if (const auto verdicts = lock_global<Verdicts>(); verdicts->contains(question)) {
     return verdicts->at(question);
@@ -85,10 +109,19 @@ bool record_input(cache::Fields& entry, const Places& places, const std::string&
   const std::string file = resolve(places, path);
   const std::string digest = is_program(path) ? "-" : digest_of(file);
   const Stamp stamp = stamp_of(file).value_or(Stamp());
-  entry.add("input", concat(stamp.text(), ' ', digest, ' ', path));
+  entry.add("input", concat(belongs_to_user(places, path) ? std::string(users) : stamp.text(), ' ',
+                            digest, ' ', path));
   // A time in the future is a wrong clock, not an edit.
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
   return stamp.modified < since || stamp.modified > now.count();
+}
+
+std::string users_inputs_digest(const cache::Fields& entry) {
+  std::string records;
+  for (const auto& [name, line] : entry) {
+    if (name == "input" && line.starts_with(users)) records += line;
+  }
+  return cache::Digest::of(records).hex();
 }
 
 std::string input_path(const std::string& record) { return Input(record).path; }
@@ -96,11 +129,10 @@ std::string input_path(const std::string& record) { return Input(record).path; }
 std::optional<cache::Fields> find_current(cache::Store& store, const Order& order,
                                           std::string* stale) {
   return store.find(order.key(), [&](const cache::Fields& entry) {
-    // Nothing could be rebuilt, so a large job is spared the questions to the file system.
-    if (order.settings->mode() == Mode::never) return true;
+    const bool can_compile = order.settings->mode() != Mode::never;
     const Places places = order.places();
     for (const auto& [name, line] : entry) {
-      if (name != "input" || is_unchanged(line, places)) continue;
+      if (name != "input" || is_unchanged(line, places, can_compile)) continue;
       if (stale != nullptr) *stale = resolve(places, input_path(line)) + " has changed";
       return false;
     }

@@ -19,6 +19,8 @@ namespace kokkos_jit::jit {
 bool record_input(cache::Fields& entry, const Places& places, const std::string& path,
                   int64_t since);
 
+// Of the inputs that are the user's own.
+std::string users_inputs_digest(const cache::Fields& entry);
 std::string input_path(const std::string& record);
 
 // The entry for `order` from the first layer where it is intact and its inputs are unchanged.

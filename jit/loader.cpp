@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "jit/installation.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
 
@@ -23,12 +24,17 @@ std::string fresh_path(int descriptor) {
 
 }  // namespace
 
-const void* load(std::string_view library) {
-  const File copy = File::in_memory("kokkos-jit-shim", library);
+void share_kokkos() {
+  dlopen(installed(build.kokkos_library).c_str(), RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
+const void* load(const cache::Fields& entry) {
+  if (!entry["uses Kokkos"].empty()) share_kokkos();
+  const File copy = File::in_memory("kokkos-jit-shim", entry["product"]);
   void* handle = dlopen(fresh_path(copy.descriptor()).c_str(), RTLD_NOW | RTLD_LOCAL);
-  const void* entry = handle != nullptr ? dlsym(handle, "kokkos_jit_entry") : nullptr;
-  if (entry == nullptr) throw std::runtime_error(concat("it cannot be loaded: ", dlerror()));
-  return entry;
+  const void* code = handle != nullptr ? dlsym(handle, "kokkos_jit_entry") : nullptr;
+  if (code == nullptr) throw std::runtime_error(concat("it cannot be loaded: ", dlerror()));
+  return code;
 }
 
 }  // namespace kokkos_jit::jit

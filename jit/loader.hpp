@@ -1,12 +1,16 @@
 // Turns the bytes of a shared library into code in this process.
 #pragma once
 
-#include <string_view>
+#include "cache/fields.hpp"
 
 namespace kokkos_jit::jit {
 
-// The address of the library's kokkos_jit_entry. What is mapped is a private copy in memory, so
+// The address of the product's kokkos_jit_entry. What is mapped is a private copy in memory, so
 // nothing that happens to the cache, and no noexec mount, can affect it. It is never unloaded.
-const void* load(std::string_view library);
+const void* load(const cache::Fields& entry);
+
+// Puts Kokkos's library first in every later module's search, so that a static in one of Kokkos's
+// headers is the library's and not the module's own.
+void share_kokkos();
 
 }  // namespace kokkos_jit::jit

@@ -8,6 +8,7 @@
 #include "jit/cpu.hpp"
 #include "jit/installation.hpp"
 #include "kokkos_jit/abi.hpp"
+#include "support/file.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit::jit {
@@ -45,8 +46,11 @@ cache::Fields Order::key_parts() const {
   parts.add("Kokkos", concat(build.kokkos_version, " (configuration ", build.kokkos_digest, ')'));
   Request portable = request;
   portable.gpu.clear();
+  std::ranges::fill(portable.include_dirs, "");
   parts.add("source", cache::Digest::of(portable.encode().encode()).hex());
-  if (request.gpu.empty()) {
+  if (request.product == Product::interface) {
+    parts.add("CPU", std::string(build.processor));
+  } else if (request.gpu.empty()) {
     parts.add("CPU", settings->cpu().empty() ? native_cpu() : settings->cpu());
   } else {
     // The host side of device code is built for the plain architecture.
@@ -61,16 +65,25 @@ cache::Fields Order::key_parts() const {
   return parts;
 }
 
-cache::Key Order::key() const { return cache::Digest::of(key_parts().encode()); }
+cache::Key Order::key() const { return cache::make_key(request.name, key_parts()); }
 
 Places Order::places() const {
   const std::string& chosen = (*settings)["CXX"].text;
-  return {
+  Places places = {
       {place::package, package_folder()},
+      {place::kokkos_headers, installed(build.kokkos_include)},
+      {place::kokkos_libraries, folder_of(installed(build.kokkos_library))},
       {place::compiler, chosen.empty() ? std::string(build.compiler) : find_program(chosen)},
       {place::clang, std::string(build.clang_library)},
       {place::nvcc, std::string(build.nvcc)},
   };
+  for (size_t i = 0; i < request.include_dirs.size(); ++i)
+    places[concat(place::include, i)] = request.include_dirs[i];
+  for (size_t i = 0; i < request.libraries.size(); ++i) {
+    if (request.libraries[i].starts_with('/'))
+      places[concat(place::library, i)] = folder_of(request.libraries[i]);
+  }
+  return places;
 }
 
 std::string resolve(const Places& places, const std::string& path) {

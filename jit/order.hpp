@@ -20,6 +20,11 @@ using Places = std::map<std::string, std::string>;
 
 namespace place {
 inline constexpr const char* package = "kj-package";
+inline constexpr const char* kokkos_headers = "kj-kokkos-headers";
+inline constexpr const char* kokkos_libraries = "kj-kokkos-libraries";
+// These two are followed by a number.
+inline constexpr const char* include = "kj-include";
+inline constexpr const char* library = "kj-library";
 inline constexpr const char* compiler = "kj-compiler";
 inline constexpr const char* clang = "kj-clang";
 inline constexpr const char* nvcc = "kj-nvcc";

@@ -34,19 +34,31 @@ class Queue {
     return *queue;
   }
 
-  void submit(const ShimPointer& shim) {
+  ShimPointer submit(Request request, bool awaited) {
+    auto shim = std::make_shared<Shim>(Order{std::move(request), settings()});
     const std::lock_guard lock(mutex_);
+    shim->awaited_ = awaited;
     enqueue(shim);
+    // One that will be waited for is looked up by its waiter, without starting the thread.
+    if (!awaited) wake();
+    return shim;
+  }
+
+  void hasten() {
+    const std::lock_guard lock(mutex_);
+    wake();
   }
 
   void wait(const ShimPointer& shim, const Interrupt& interrupt) {
     std::unique_lock lock(mutex_);
     shim->awaited_ = true;
-    if (shim->state_ == State::deferred) enqueue(shim);
+    if (shim->state_ >= State::broken) enqueue(shim);
     if (const auto at = std::ranges::find(pending_, shim); at != pending_.end()) {
       pending_.splice(pending_.begin(), pending_, at);
     }
     wait_until(lock, interrupt, [&] { return shim->state_ >= State::loaded; });
+    if (shim->state_ == State::rejected) throw Rejected(shim->error_);
+    if (shim->state_ == State::deferred) throw NoCompiler(shim->error_);
     if (shim->state_ != State::loaded) throw CompileError(shim->error_);
   }
 
@@ -59,6 +71,15 @@ class Queue {
     const std::lock_guard lock(mutex_);
     stats_.pending = std::ssize(pending_);
     return stats_;
+  }
+
+  std::shared_ptr<cache::Store> store_for(const Settings& settings) {
+    cache::StoreOptions options = settings.store();
+    const std::lock_guard lock(mutex_);
+    if (!store_ || store_->options() != options) {
+      store_ = std::make_shared<cache::Store>(std::move(options));
+    }
+    return store_;
   }
 
  private:
@@ -99,8 +120,9 @@ class Queue {
 
   void enqueue(const ShimPointer& shim) {
     shim->state_ = State::unseen;
-    pending_.push_back(shim);
-    wake();
+    const auto is_awaited = [](const ShimPointer& other) { return other->awaited_; };
+    pending_.insert(
+        shim->awaited_ ? std::ranges::find_if_not(pending_, is_awaited) : pending_.end(), shim);
   }
 
   void wake() {
@@ -161,13 +183,18 @@ class Queue {
     try {
       step();
     } catch (const std::exception& error) {
-      fail(shim, State::deferred, concat(shim->name(), ": ", error.what()));
+      fail(shim, State::broken, concat(shim->name(), ": ", error.what()));
     }
+  }
+
+  std::list<ShimPointer>::iterator first_in(State state) {
+    return std::ranges::find_if(pending_,
+                                [&](const ShimPointer& shim) { return shim->state_ == state; });
   }
 
   ShimPointer claim_lookup() {
     const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find(pending_, State::unseen, &Shim::state_);
+    const auto found = first_in(State::unseen);
     if (found == pending_.end()) return nullptr;
     (*found)->state_ = State::looking;
     return *found;
@@ -176,21 +203,12 @@ class Queue {
   // Shims that nobody waits for leave half of the compilers free.
   ShimPointer claim_compile() {
     const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find(pending_, State::missing, &Shim::state_);
+    const auto found = first_in(State::missing);
     if (found == pending_.end()) return nullptr;
     const int jobs = (*found)->order_.settings->jobs();
     if (std::ssize(jobs_) >= ((*found)->awaited_ ? jobs : std::max(1, jobs / 2))) return nullptr;
     (*found)->state_ = State::compiling;
     return *found;
-  }
-
-  std::shared_ptr<cache::Store> store_for(const Settings& settings) {
-    cache::StoreOptions options = settings.store();
-    const std::lock_guard lock(mutex_);
-    if (!store_ || store_->options() != options) {
-      store_ = std::make_shared<cache::Store>(std::move(options));
-    }
-    return store_;
   }
 
   void look_up(const ShimPointer& shim) {
@@ -199,9 +217,8 @@ class Queue {
     std::string why = "it is not in the cache";
     if (const auto entry = find_current(*store_for(*order.settings), order, &why)) {
       try {
-        const void* loaded = load_safely((*entry)["product"]);
         log::debug(concat("found ", shim->name(), " in the cache"));
-        return succeed(shim, loaded, &Stats::cache_hits, &Stats::load_seconds, began);
+        return succeed(shim, *entry, false, began);
       } catch (const std::exception& error) {
         why = error.what();
       }
@@ -260,23 +277,30 @@ class Queue {
   void conclude(const Job& job, const Result& result) {
     using Kind = Result::Kind;
     if (result.kind == Kind::broken) throw std::runtime_error(result.bytes);
+    if (result.kind == Kind::no_compiler) return fail(job.shim, State::deferred, result.bytes);
     if (result.kind == Kind::rejected) return fail(job.shim, State::rejected, result.bytes);
-    succeed(job.shim, load_safely(result.bytes),
-            result.kind == Kind::compiled ? &Stats::compiled : &Stats::cache_hits,
-            &Stats::compile_seconds, job.started);
+    succeed(job.shim, cache::Fields::decode(result.bytes), result.kind == Kind::compiled,
+            job.started);
   }
 
-  const void* load_safely(const std::string& library) {
-    const std::lock_guard still(fragile_);
-    return load(library);
-  }
-
-  void succeed(const ShimPointer& shim, const void* entry, int64_t Stats::* count,
-               double Stats::* seconds, Clock::time_point began) {
+  void succeed(const ShimPointer& shim, const cache::Fields& entry, bool compiled,
+               Clock::time_point began) {
+    const Product product = shim->request().product;
+    const void* code = shim.get();
+    if (product != Product::interface) {
+      const std::lock_guard still(fragile_);
+      code = load(entry);
+    }
     const std::lock_guard lock(mutex_);
-    stats_.*count += 1;
-    stats_.*seconds += std::chrono::duration<double>(Clock::now() - began).count();
-    shim->entry_.store(entry, std::memory_order_release);
+    for (const auto& [name, value] : entry) {
+      if (name != "input" && (name != "product" || product == Product::interface))
+        shim->details_.add(name, value);
+    }
+    if (product == Product::shim) ++(compiled ? stats_.compiled : stats_.cache_hits);
+    if (product == Product::specialization) ++stats_.specialized;
+    (compiled ? stats_.compile_seconds : stats_.load_seconds) +=
+        std::chrono::duration<double>(Clock::now() - began).count();
+    shim->entry_.store(code, std::memory_order_release);
     finish(shim, State::loaded);
   }
 
@@ -284,9 +308,9 @@ class Queue {
     const std::lock_guard lock(mutex_);
     if (!shim->awaited_) {
       log::warning("compiler", concat("could not compile ", shim->name(),
-                                      "; Views and copies work without it\n", error));
+                                      "; the program runs on without it\n", error));
     }
-    stats_.failed += 1;
+    if (shim->request().product != Product::interface) stats_.failed += 1;
     shim->error_ = std::move(error);
     finish(shim, state);
   }
@@ -309,11 +333,9 @@ class Queue {
   std::list<Job> jobs_;  // the thread's own
 };
 
-ShimPointer submit(Request request) {
-  auto shim = std::make_shared<Shim>(Order{std::move(request), settings()});
-  Queue::instance().submit(shim);
-  return shim;
-}
+ShimPointer submit(Request request) { return Queue::instance().submit(std::move(request), false); }
+ShimPointer demand(Request request) { return Queue::instance().submit(std::move(request), true); }
+void start_demanded() { Queue::instance().hasten(); }
 
 void wait(const ShimPointer& shim, const Interrupt& interrupt) {
   Queue::instance().wait(shim, interrupt);
@@ -322,5 +344,7 @@ void wait(const ShimPointer& shim, const Interrupt& interrupt) {
 void wait_for_all(const Interrupt& interrupt) { Queue::instance().wait_for_all(interrupt); }
 
 Stats stats() { return Queue::instance().stats(); }
+
+std::shared_ptr<cache::Store> store() { return Queue::instance().store_for(*settings()); }
 
 }  // namespace kokkos_jit::jit

@@ -19,6 +19,16 @@ struct CompileError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The compiler refused the source, and would again. Its text is the compiler's.
+struct Rejected : CompileError {
+  using CompileError::CompileError;
+};
+
+// There is none, or the settings forbid its use.
+struct NoCompiler : CompileError {
+  using CompileError::CompileError;
+};
+
 // Called now and then during a wait. It may throw to end the wait; the compile goes on.
 using Interrupt = std::function<void()>;
 
@@ -31,16 +41,23 @@ class Shim {
   const Entry* entry() const {
     return static_cast<const Entry*>(entry_.load(std::memory_order_acquire));
   }
+  bool is_ready() const { return entry_.load(std::memory_order_acquire) != nullptr; }
+  // Whether it is queued or being built.
+  bool is_pending() const { return state_ < State::loaded; }
+  // Once it is ready: its cache entry, less the inputs and the code.
+  const cache::Fields& details() const { return details_; }
+  const Request& request() const { return order_.request; }
   const std::string& name() const { return order_.request.name; }
 
  private:
   friend class Queue;
-  enum class State { unseen, looking, missing, compiling, loaded, rejected, deferred };
+  enum class State { unseen, looking, missing, compiling, loaded, rejected, broken, deferred };
 
   const Order order_;
   std::atomic<const void*> entry_ = nullptr;
-  // The queue's lock guards the rest.
-  State state_ = State::deferred;
+  cache::Fields details_;
+  // The queue's lock guards changes to the rest.
+  std::atomic<State> state_ = State::deferred;
   bool awaited_ = false;
   std::string error_;
 };
@@ -48,19 +65,26 @@ class Shim {
 struct Stats {
   int64_t compiled = 0;
   int64_t cache_hits = 0;
+  int64_t specialized = 0;
   int64_t failed = 0;
   int64_t pending = 0;
   double compile_seconds = 0;
   double load_seconds = 0;
 };
 
-// Queues `request` behind everything else and returns at once.
+// Queues `request` behind everything else and returns at once. Its failure is a warning.
 std::shared_ptr<Shim> submit(Request request);
+// The same for a request that will be waited for, and whose failure is reported then.
+std::shared_ptr<Shim> demand(Request request);
+// Starts on demanded shims that nobody waits for yet.
+void start_demanded();
 // Moves `shim` to the front and returns once it is loaded. Throws CompileError.
 void wait(const std::shared_ptr<Shim>& shim, const Interrupt& interrupt);
 // Returns once nothing is queued or compiling.
 void wait_for_all(const Interrupt& interrupt);
 
 Stats stats();
+// The cache of the present settings.
+std::shared_ptr<cache::Store> store();
 
 }  // namespace kokkos_jit::jit

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "jit/kernel_options.hpp"
 #include "jit/setting_values.hpp"
 #include "support/fork_safe.hpp"
 #include "support/log.hpp"
@@ -44,6 +45,21 @@ constexpr Setting table[] = {
     {"ARCH", "The chips to compile for",
      "native, a CPU such as x86-64-v3, a GPU such as sm_90, or a CPU and a GPU with a comma",
      "native", [] { return concat("native"); }, values::chips, false},
+    {"OPT", "The optimisation of kernels, where `opt=` does not say",
+     "a mode or passes, and options, with commas", "advanced", [] { return concat("advanced"); },
+     [](std::string_view text) {
+       KernelOptions().apply(text);
+       return values::Normalized(text);
+     },
+     false},
+    {"AUTOTUNE", "How many tile and team sizes to try on the program's own launches",
+     "off, basic or aggressive", "off", [] { return concat("off"); },
+     [](std::string_view text) { return values::one_of(text, {"off", "basic", "aggressive"}); },
+     false},
+    {"MEMORY_KINDS",
+     "The kinds of memory that the MPI library accepts, where it cannot say so itself",
+     "kinds such as system or cuda:device, with commas", "ask the library", nothing,
+     [](std::string_view text) { return values::Normalized(lowercase(text)); }, false},
     {"LOG", "What is written to standard error", "off, warning, info or debug", "warning",
      [] { return concat("warning"); },
      [](std::string_view text) {
@@ -159,6 +175,11 @@ void Settings::set(std::string_view name, std::string_view text, std::string ori
 Mode Settings::mode() const {
   const std::string& text = (*this)["MODE"].text;
   return text == "never" ? Mode::never : text == "lazy" ? Mode::lazy : Mode::background;
+}
+
+Autotune Settings::autotune() const {
+  const std::string& text = (*this)["AUTOTUNE"].text;
+  return text == "off" ? Autotune::off : text == "basic" ? Autotune::basic : Autotune::aggressive;
 }
 
 int Settings::jobs() const { return std::stoi((*this)["JOBS"].text); }

@@ -32,6 +32,7 @@ struct Setting {
 std::span<const Setting> setting_table();
 
 enum class Mode { background, lazy, never };
+enum class Autotune { off, basic, aggressive };
 
 // One value of every setting. A request keeps the values that it was made under.
 class Settings {
@@ -50,6 +51,7 @@ class Settings {
   void set(std::string_view name, std::string_view text, std::string origin);
 
   Mode mode() const;
+  Autotune autotune() const;
   int jobs() const;
   std::chrono::milliseconds timeout() const;
   std::vector<std::string> flags() const;

@@ -24,11 +24,12 @@ struct Result {
     compiled = 'c',
     found = 'f',     // another process compiled it meanwhile
     rejected = 'r',  // the compiler refused the source, and would again
-    broken = 'b',    // a crash, a time limit, no compiler: another try may work
+    broken = 'b',    // a crash or a time limit: another try may work
+    no_compiler = 'n',
   };
 
   Kind kind;
-  std::string bytes;  // the product, or what went wrong
+  std::string bytes;  // the encoded entry, or what went wrong
 };
 
 void send_result(const Result& result);

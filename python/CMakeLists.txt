@@ -5,10 +5,10 @@ find_package(pybind11 2.13 CONFIG REQUIRED)
 # reach them.
 add_library(bindings OBJECT
   buffer.cpp complex.cpp copying.cpp creation.cpp cuda_interface.cpp dlpack.cpp enums.cpp errors.cpp
-  foreign.cpp handles.cpp indexing.cpp jit.cpp lifecycle.cpp module.cpp native.cpp scalars.cpp
+  foreign.cpp handles.cpp indexing.cpp jit.cpp kernels.cpp launching.cpp lifecycle.cpp module.cpp native.cpp policies.cpp scalars.cpp
   tools.cpp view_base.cpp view_classes.cpp)
 target_link_libraries(bindings PRIVATE pybind11::module)
-set_target_properties(bindings PROPERTIES UNITY_BUILD_BATCH_SIZE 10)
+set_target_properties(bindings PROPERTIES UNITY_BUILD_BATCH_SIZE 11)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_compile_options(bindings PRIVATE -mcx16)
 endif()

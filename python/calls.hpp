@@ -13,11 +13,8 @@ namespace kokkos_jit::python {
 
 namespace py = pybind11;
 
-// Where NumPy and pykokkos-base raise different types, these are caught as either.
+// NumPy raises IndexError and pykokkos-base TypeError, so this is caught as either.
 struct WrongIndexCount : std::logic_error {
-  using std::logic_error::logic_error;
-};
-struct DoesNotFit : std::logic_error {
   using std::logic_error::logic_error;
 };
 
@@ -29,6 +26,11 @@ void set_error() noexcept;
 inline py::object checked(PyObject* object) {
   if (object == nullptr) throw py::error_already_set();
   return py::reinterpret_steal<py::object>(object);
+}
+
+// Labels, paths and compilers' output need not be UTF-8.
+inline py::object lenient_text(std::string_view text) {
+  return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
 inline std::string type_name(py::handle object) { return Py_TYPE(object.ptr())->tp_name; }

@@ -40,19 +40,13 @@ struct EnumClass {
 template <class Enum>
 EnumClass enum_class;
 
-bool is_member_of_any(py::handle object) {
-  return enum_class<DType>.includes(object) || enum_class<Backend>.includes(object) ||
-         enum_class<Space>.includes(object) || enum_class<Layout>.includes(object) ||
-         enum_class<Trait>.includes(object);
-}
-
 std::string shown(py::handle object) { return py::repr(object); }
 
 uint8_t value_of(const EnumClass& kind, size_t count, py::handle object) {
   if (PyUnicode_Check(object.ptr())) {
     if (const Member* member = kind.find(std::string(py::str(object)))) return member->value;
   } else if (kind.includes(object) ||
-             (PyIndex_Check(object.ptr()) != 0 && !is_member_of_any(object))) {
+             (PyIndex_Check(object.ptr()) != 0 && !is_enum_member(object))) {
     const Py_ssize_t value = PyNumber_AsSsize_t(object.ptr(), nullptr);
     if (value == -1 && PyErr_Occurred() != nullptr) throw py::error_already_set();
     if (value >= 0 && static_cast<size_t>(value) < count) return static_cast<uint8_t>(value);
@@ -188,6 +182,7 @@ void define_queries(py::module_& module) {
   module.def("get_memory_trait_available", ask<Trait, always>, built);
   module.def("get_host_accessible", ask<Space, host_accessible>,
              "Whether this build has that memory space and the host can read it.");
+  module.def("_cpp_name", [](const py::object& key) { return row(to_enum<DType>(key)).cpp; });
   module.def("_to_dtype", [](const py::object& key) { return from_enum(to_enum<DType>(key)); });
 }
 
@@ -222,6 +217,12 @@ template py::object from_enum(Backend);
 template py::object from_enum(Space);
 template py::object from_enum(Layout);
 template py::object from_enum(Trait);
+
+bool is_enum_member(py::handle object) {
+  return enum_class<DType>.includes(object) || enum_class<Backend>.includes(object) ||
+         enum_class<Space>.includes(object) || enum_class<Layout>.includes(object) ||
+         enum_class<Trait>.includes(object);
+}
 
 py::object numpy_dtype(DType dtype) {
   if (dtype == DType::bfloat16) return from_enum(dtype);

@@ -16,6 +16,8 @@ Enum to_enum(py::handle object);
 template <class Enum>
 py::object from_enum(Enum member);
 
+bool is_enum_member(py::handle object);
+
 // The member itself for bfloat16, which NumPy lacks.
 py::object numpy_dtype(DType dtype);
 // By NumPy's letter and size in bytes.

@@ -5,11 +5,13 @@
 #include "jit/queue.hpp"
 #include "python/calls.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/kernel/diagnostics.hpp"
 
 namespace kokkos_jit::python {
 namespace {
 
 PyObject* compile_error;
+PyObject* call_error;
 PyObject* shape_error;
 PyObject* rank_error;
 PyObject* unavailable_error;
@@ -25,12 +27,18 @@ PyObject* define(py::module_& module, const char* name, const char* doc, Bases..
   return type.release().ptr();
 }
 
-// Labels, paths and compilers' output need not be UTF-8.
-void set(PyObject* type, const std::exception& error) {
-  const std::string_view text = error.what();
-  PyObject* message = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
-  PyErr_SetObject(type, message);
-  Py_XDECREF(message);
+void set_from(PyObject* type, const std::exception& error) {
+  PyErr_SetObject(type, lenient_text(error.what()).ptr());
+}
+
+void set_with_place(const kernel::SourceError& error) {
+  const py::handle type = error.in_call ? call_error : compile_error;
+  const py::object raised = type(lenient_text(error.what()));
+  raised.attr("file") = lenient_text(error.diagnosis.file);
+  if (error.diagnosis.line != 0) raised.attr("line") = error.diagnosis.line;
+  raised.attr("message") = lenient_text(error.diagnosis.message);
+  raised.attr("output") = lenient_text(error.output);
+  PyErr_SetObject(type.ptr(), raised.ptr());
 }
 
 template <class Error>
@@ -45,9 +53,13 @@ PyObject* python_type(const std::exception& error) {
   if (is<Unavailable>(error)) return unavailable_error;
   if (is<WrongIndexCount>(error)) return index_count_error;
   if (is<DoesNotFit>(error)) return range_error;
+  if (is<NotFinite>(error)) return PyExc_FloatingPointError;
+  if (is<std::overflow_error>(error)) return PyExc_OverflowError;
   if (is<TypeMismatch>(error)) return PyExc_TypeError;
   if (is<OutOfMemory>(error) || is<std::bad_alloc>(error)) return PyExc_MemoryError;
-  if (is<std::invalid_argument>(error)) return PyExc_ValueError;
+  if (is<std::invalid_argument>(error) || is<std::domain_error>(error) ||
+      is<std::length_error>(error))
+    return PyExc_ValueError;
   if (is<std::out_of_range>(error)) return PyExc_IndexError;
   if (is<std::system_error>(error)) return PyExc_OSError;
   return PyExc_RuntimeError;
@@ -62,10 +74,12 @@ void set_error() noexcept {
     error.restore();
   } catch (const py::builtin_exception& error) {
     error.set_error();
+  } catch (const kernel::SourceError& error) {
+    set_with_place(error);
   } catch (const HelpShown&) {
     PyErr_SetNone(PyExc_SystemExit);
   } catch (const std::exception& error) {
-    set(python_type(error), error);
+    set_from(python_type(error), error);
   }
 }
 
@@ -80,6 +94,10 @@ void CallbackErrors::report(py::error_already_set& error, py::handle callback) {
 void define_errors(py::module_& module) {
   compile_error =
       define(module, "CompileError", "Code could not be compiled or loaded.", PyExc_RuntimeError);
+  for (const char* name : {"file", "line", "message", "output"})
+    py::handle(compile_error).attr(name) = py::none();
+  call_error = define(module, "CallError", "A function does not compile for these arguments.",
+                      compile_error, PyExc_TypeError);
   shape_error = define(module, "ShapeError", "Two arrays' shapes do not match.", PyExc_ValueError,
                        PyExc_RuntimeError);
   rank_error =

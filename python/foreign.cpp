@@ -21,6 +21,49 @@ bool has_cuda_interface(py::handle object) {
          py::hasattr(object, "__cuda_array_interface__");
 }
 
+// The heads of NumPy's array and dtype objects, which its ABI fixes in versions 1 and 2.
+struct NumpyDType {
+  PyObject base;
+  PyTypeObject* scalar_type;
+  char kind;
+  char letter;
+  char byte_order;
+};
+
+struct NumpyArray {
+  PyObject base;
+  void* data;
+  int rank;
+  int64_t* shape;
+  int64_t* strides;
+  PyObject* parent;
+  NumpyDType* dtype;
+  int flags;
+};
+
+// Spares the format string of the buffer protocol, which takes longer than a launch. An unusual
+// array goes that way after all, and is refused there.
+std::optional<Described> describe_numpy(py::handle object) {
+  constexpr std::string_view letters = "bhilBHILfdFD?e";  // in the order of DType
+  constexpr int writable = 0x400;
+  const auto& array = *reinterpret_cast<const NumpyArray*>(object.ptr());
+  const size_t dtype = letters.find(array.dtype->letter);
+  if (dtype == std::string_view::npos || array.dtype->byte_order == '>') return std::nullopt;
+  // The sign bit marks a broadcast result, which the buffer protocol calls read-only.
+  return Described{array.data,
+                   static_cast<DType>(dtype),
+                   Space::host,
+                   (array.flags & writable) == 0 || array.flags < 0,
+                   {array.shape, static_cast<size_t>(array.rank)},
+                   array.strides,
+                   1};
+}
+
+Owner holding(py::handle object) {
+  return {[](void* held) { with_interpreter([&] { Py_DECREF(static_cast<PyObject*>(held)); }); },
+          object.inc_ref().ptr()};
+}
+
 View checked_view(const Described& array) {
   require_available(array.space);
   View view(ViewType{array.dtype, array.space, Layout::right, Trait::managed, 0, false});
@@ -64,7 +107,10 @@ bool is_array(py::handle object) {
 
 View as_view(py::handle object, const std::string* label) {
   if (is_view(object)) return view_of(object);
-  if (is_numpy_array(object)) return import_buffer(object, label);
+  if (is_numpy_array(object)) {
+    const std::optional<Described> array = describe_numpy(object);
+    return array ? adopt(*array, holding(object), label) : import_buffer(object, label);
+  }
   if (PyCapsule_CheckExact(object.ptr()) || type_has(object, "__dlpack__"))
     return import_dlpack(object, label);
   if (has_cuda_interface(object)) return import_cuda_interface(object, label);
@@ -72,6 +118,12 @@ View as_view(py::handle object, const std::string* label) {
   throw TypeMismatch(
       concat("expected an array, not ", type_name(object),
              ": it has neither the buffer protocol, DLPack nor __cuda_array_interface__"));
+}
+
+View as_borrowed_view(py::handle object) {
+  const std::optional<Described> array =
+      is_numpy_array(object) ? describe_numpy(object) : std::nullopt;
+  return array ? checked_view(*array) : as_view(object);
 }
 
 View adopt(const Described& array, Owner owner, const std::string* label) {

@@ -13,6 +13,9 @@ bool is_array(py::handle object);
 // interface. Foreign memory gets `label`, or else the default one.
 View as_view(py::handle object, const std::string* label = nullptr);
 
+// The same for as long as the caller holds `object`. It may have no share, and so no label.
+View as_borrowed_view(py::handle object);
+
 // What a protocol says about an array. The checks that all of them need are in `adopt`.
 struct Described {
   void* data;

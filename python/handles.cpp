@@ -3,7 +3,6 @@
 #include "python/enums.hpp"
 #include "python/scalars.hpp"
 #include "runtime/execution.hpp"
-#include "runtime/random_pool.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit::python {
@@ -35,7 +34,12 @@ std::shared_ptr<RandomPool> make_pool(int bits, const py::object& device, const 
   const uint64_t value =
       seed.is_none() ? default_seed
                      : PyLong_AsUnsignedLongLongMask(checked(PyNumber_Index(seed.ptr())).ptr());
-  return std::make_shared<RandomPool>(RandomPool{bits, backend, value, states});
+  auto pool = std::make_shared<RandomPool>();
+  pool->bits = bits;
+  pool->backend = backend;
+  pool->handle.seed = value;
+  pool->handle.states = states;
+  return pool;
 }
 
 // A class whose constructor is the base's with `fixed` as the first arguments.
@@ -57,8 +61,7 @@ void define_handles(py::module_& module) {
   // Which classes there are depends on the build, so they are found as the View classes are.
   module.attr("_built_classes") = py::dict();
   py::class_<ExecutionSpace, std::shared_ptr<ExecutionSpace>> space(
-      module, "ExecutionSpace",
-      "An instance of a back end: on a GPU, a stream.");
+      module, "ExecutionSpace", "An instance of a back end: on a GPU, a stream.");
   space
       .def(py::init(&make_space), "device"_a, "stream"_a = py::none(), "manage_stream"_a = false,
            py::keep_alive<1, 3>())
@@ -76,7 +79,7 @@ void define_handles(py::module_& module) {
   py::class_<RandomPool, std::shared_ptr<RandomPool>> pool(
       module, "RandomPool", "A Kokkos::Random_XorShift pool of generators.");
   pool.def(py::init(&make_pool), "state"_a, "device"_a, "seed"_a = py::none(), "num_states"_a = 0)
-      .def_readonly("seed", &RandomPool::seed)
+      .def_property_readonly("seed", [](const RandomPool& self) { return self.handle.seed; })
       .def_property_readonly("device",
                              [](const RandomPool& self) { return from_enum(self.backend); });
 

@@ -230,6 +230,18 @@ py::object transpose(py::handle self, Call call) {
   return to_python(transposed(view_of(self), axes));
 }
 
+py::object flatten(py::handle self, Call /*call*/) {
+  View view = view_of(self);
+  view.type.trait = Trait::managed;
+  view.type.dynamic = false;
+  if (view.is_dense() || view.size() == 0) {
+    const int64_t count = view.size();
+    view.type.layout = preferred_layout(view.type.space);
+    view.set_shape({&count, 1});
+  }
+  return to_python(std::move(view), nullptr, /*with_shim=*/false);
+}
+
 py::object update_atomically(py::handle self, Call call) {
   static const Parameters parameters("_update", 0, "function");
   const auto [function] = parameters(call);

@@ -14,6 +14,9 @@ PyObject* iterate(PyObject* self);
 py::object transpose(py::handle self, Call call);
 py::object with_axes_reversed(const View& view);
 
+// `_flattened()`: a plain View of the same elements, in any order, of rank 1 if it can be.
+py::object flatten(py::handle self, Call call);
+
 // `_update(function)` on a View of rank 0: replaces the element x by function(x) in one atomic
 // step, or only reads it if there is no function. Returns the new value.
 py::object update_atomically(py::handle self, Call call);

@@ -30,8 +30,8 @@ py::object wait_for_queue() {
 py::dict statistics() {
   const jit::Stats stats = jit::stats();
   return py::dict("compiled"_a = stats.compiled, "cache_hits"_a = stats.cache_hits,
-                  "failed"_a = stats.failed, "pending"_a = stats.pending,
-                  "compile_seconds"_a = stats.compile_seconds,
+                  "specialized"_a = stats.specialized, "failed"_a = stats.failed,
+                  "pending"_a = stats.pending, "compile_seconds"_a = stats.compile_seconds,
                   "load_seconds"_a = stats.load_seconds, "served_by_core"_a = served().by_core,
                   "served_by_shims"_a = served().by_shims);
 }

@@ -5,6 +5,8 @@
 #include "python/enums.hpp"
 #include "python/handles.hpp"
 #include "python/jit.hpp"
+#include "python/kernels.hpp"
+#include "python/policies.hpp"
 #include "python/scalars.hpp"
 #include "python/tools.hpp"
 
@@ -45,6 +47,8 @@ PYBIND11_MODULE(libpykokkos, module) {
   define_view_base(module);
   define_view_classes(module);
   define_handles(module);
+  define_policies(module);
+  define_kernels(module);
   define_tools(module);
   define_jit(module);
   define_lifecycle(module);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "kokkos_jit/element.hpp"
+#include "python/enums.hpp"
 #include "runtime/errors.hpp"
 #include "support/text.hpp"
 
@@ -127,6 +128,16 @@ Scalar to_scalar(DType dtype, py::handle value) {
     std::memcpy(scalar.bytes, &element, sizeof element);
     return scalar;
   });
+}
+
+DType scalar_dtype(py::handle number) {
+  if (PyBool_Check(number.ptr())) return DType::boolean;
+  if (PyComplex_Check(number.ptr()))
+    return type_name(number).ends_with("complex_float32") ? DType::complex64 : DType::complex128;
+  if (PyFloat_Check(number.ptr())) return DType::float64;
+  if (const py::object dtype = py::getattr(number, "dtype", py::none()); !dtype.is_none())
+    return to_enum<DType>(dtype);
+  return PyIndex_Check(number.ptr()) != 0 ? DType::int64 : DType::float64;
 }
 
 int64_t to_index(py::handle object) {

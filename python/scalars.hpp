@@ -21,6 +21,9 @@ inline bool is_scalar(py::handle object) {
          (mapping == nullptr || mapping->mp_length == nullptr);
 }
 
+// The type that a number keeps as a kernel's argument.
+DType scalar_dtype(py::handle number);
+
 // Clamped where it overflows.
 int64_t to_index(py::handle object);
 

@@ -17,9 +17,7 @@ struct DeviceInfo {
 std::vector<PyObject*> callbacks;
 
 struct ToPython {
-  py::object operator()(std::string_view text) const {
-    return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
-  }
+  py::object operator()(std::string_view text) const { return lenient_text(text); }
   py::object operator()(const void* pointer) const {
     return pointer != nullptr ? py::capsule(pointer) : py::object(py::none());
   }

@@ -80,7 +80,19 @@ PyGetSetDef attributes[] = {
     {},
 };
 
-PyMethodDef methods[] = {
+constexpr char sum_name[] = "view_sum";
+constexpr char min_name[] = "view_min";
+constexpr char max_name[] = "view_max";
+
+template <const char* Name>
+py::object in_python(py::handle self, Call call) {
+  static const py::handle function =
+      py::object(py::module_::import("kokkos._algorithms").attr(Name)).release();
+  const py::object bound = checked(PyMethod_New(function.ptr(), self.ptr()));
+  return checked(PyObject_Vectorcall(bound.ptr(), call.values, call.positional, call.keywords));
+}
+
+PyMethodDef view_methods[] = {
     method<deep_copy_method>("deep_copy",
                              "deep_copy($self, src)\n--\n\nCopy from a scalar or from any array of "
                              "this shape and dtype."),
@@ -96,12 +108,20 @@ PyMethodDef methods[] = {
     method<transpose>("transpose",
                       "transpose($self, *axes)\n--\n\nA View of the same memory with the axes in "
                       "that order, or reversed."),
+    method<in_python<sum_name>>(
+        "sum", "sum($self, axis=None, dtype=None, out=None)\n--\n\nThe sum of all elements."),
+    method<in_python<min_name>>(
+        "min", "min($self, axis=None, out=None)\n--\n\nThe least element, or NaN if there is one."),
+    method<in_python<max_name>>(
+        "max",
+        "max($self, axis=None, out=None)\n--\n\nThe greatest element, or NaN if there is one."),
     method<reduce_for_pickle>("__reduce__", nullptr),
     method<as_numpy>("__array__", "__array__($self, dtype=None, copy=None)\n--\n\n"),
     method<export_dlpack>(
         "__dlpack__",
         "__dlpack__($self, *, stream=None, max_version=None, dl_device=None, copy=None)\n--\n\n"),
     method<dlpack_device>("__dlpack_device__", "__dlpack_device__($self)\n--\n\n"),
+    method<flatten>("_flattened", nullptr),
     method<update_atomically>("_update", nullptr),
     {},
 };
@@ -128,7 +148,7 @@ void define_view_base(py::module_& module) {
       slot(Py_tp_dealloc, deallocate),
       slot(Py_tp_repr, describe),
       slot(Py_tp_getset, attributes),
-      slot(Py_tp_methods, methods),
+      slot(Py_tp_methods, view_methods),
       slot(Py_tp_members, members),
       slot(Py_tp_iter, iterate),
       slot(Py_nb_bool, always_true),

@@ -54,9 +54,9 @@ ViewType view_type_of(PyTypeObject* type) {
   throw TypeMismatch("View is the base of all View classes; make one with kokkos.array");
 }
 
-py::object to_python(View view, PyTypeObject* subclass) {
+py::object to_python(View view, PyTypeObject* subclass, bool with_shim) {
   PyTypeObject* type = subclass != nullptr ? subclass : class_of(view.type).type;
-  if (kokkos_is_usable()) request_shim(view.type);
+  if (with_shim && kokkos_is_usable()) request_shim(view.type);
   py::object self = checked(type->tp_alloc(type, 0));
   new (&view_of(self)) View(std::move(view));
   return self;

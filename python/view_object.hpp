@@ -33,7 +33,7 @@ const ViewClass& class_of(ViewType type);
 ViewType view_type_of(PyTypeObject* type);
 
 // Also queues the shim of its type. `subclass` may derive from that type's class.
-py::object to_python(View view, PyTypeObject* subclass = nullptr);
+py::object to_python(View view, PyTypeObject* subclass = nullptr, bool with_shim = true);
 
 // Whether an operation on it takes long enough to let other threads run.
 inline bool is_slow(const View& view) {

@@ -27,6 +27,9 @@ int id();
 Stream stream();
 // Such as "sm_90". Needs no Kokkos.
 std::string architecture();
+std::string model();
+// Host memory that the device can reach.
+Space pinned_space();
 
 // Makes our device the calling thread's for a scope.
 class Selected {
@@ -47,10 +50,11 @@ void fence();
 void fence(Stream stream);
 // Later work on `later` waits for what is now on `earlier`. The host does not wait.
 void order(Stream earlier, Stream later);
+Stream create_stream();
 void destroy(Stream stream);
 
 // Enqueues a copy between any two spaces.
-void copy_bytes(void* dst, const void* src, size_t bytes);
+void copy_bytes(void* dst, const void* src, size_t bytes, Stream stream);
 // Where `pointer` points. Throws if that is another device's memory.
 Space locate(const void* pointer);
 // The core's fill and copy for elements of `size` bytes.

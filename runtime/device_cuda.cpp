@@ -55,6 +55,14 @@ std::string architecture() {
                 attribute(cudaDevAttrComputeCapabilityMinor));
 }
 
+std::string model() {
+  cudaDeviceProp properties = {};
+  check(cudaGetDeviceProperties(&properties, our_id), "asking for the GPU's model");
+  return properties.name;
+}
+
+Space pinned_space() { return Space::cuda_pinned; }
+
 Selected::Selected() {
   require_usable();
   check(cudaGetDevice(&previous_), "selecting the GPU");
@@ -98,11 +106,19 @@ void order(Stream earlier, Stream later) {
   check(code, "ordering two streams");
 }
 
+Stream create_stream() {
+  const Selected selected;
+  cudaStream_t created = nullptr;
+  check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "creating a stream");
+  return created;
+}
+
 void destroy(Stream stream) { cudaStreamDestroy(static_cast<cudaStream_t>(stream)); }
 
-void copy_bytes(void* dst, const void* src, size_t bytes) {
+void copy_bytes(void* dst, const void* src, size_t bytes, Stream stream) {
   const Selected selected;
-  check(cudaMemcpyAsync(dst, src, bytes, cudaMemcpyDefault, our_stream), "copying");
+  check(cudaMemcpyAsync(dst, src, bytes, cudaMemcpyDefault, static_cast<cudaStream_t>(stream)),
+        "copying");
 }
 
 Space locate(const void* pointer) {

@@ -21,6 +21,9 @@ void require_usable() { absent(); }
 int id() { absent(); }
 Stream stream() { absent(); }
 std::string architecture() { absent(); }
+std::string model() { absent(); }
+Space pinned_space() { absent(); }
+Stream create_stream() { absent(); }
 Selected::Selected() { absent(); }
 Selected::~Selected() { previous_ = -1; }
 void check(int32_t /*code*/, const char* /*doing*/) { absent(); }
@@ -28,7 +31,9 @@ void fence() { absent(); }
 void fence(Stream /*stream*/) { absent(); }
 void order(Stream /*earlier*/, Stream /*later*/) { absent(); }
 void destroy(Stream /*stream*/) { absent(); }
-void copy_bytes(void* /*dst*/, const void* /*src*/, size_t /*bytes*/) { absent(); }
+void copy_bytes(void* /*dst*/, const void* /*src*/, size_t /*bytes*/, Stream /*stream*/) {
+  absent();
+}
 Space locate(const void* /*pointer*/) { absent(); }
 const abi::Mover& mover(int /*size*/) { absent(); }
 

@@ -18,6 +18,15 @@ struct RankMismatch : ShapeMismatch {
   using ShapeMismatch::ShapeMismatch;
 };
 
+// A number outside the range of its type.
+struct DoesNotFit : std::logic_error {
+  using std::logic_error::logic_error;
+};
+
+struct NotFinite : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 // A space or back end that this build of Kokkos lacks.
 struct Unavailable : std::logic_error {
   using std::logic_error::logic_error;

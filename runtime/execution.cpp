@@ -13,6 +13,7 @@ namespace {
 std::atomic<bool> work_on_our_stream = false;
 // Others' streams may be destroyed at any time, so they are not remembered; the device is fenced.
 std::atomic<bool> work_on_other_streams = false;
+thread_local bool owners_wait = false;
 
 }  // namespace
 
@@ -33,9 +34,24 @@ ExecutionSpace::ExecutionSpace(Backend backend, device::Stream stream, bool owns
   if (!on_device()) throw TypeMismatch(concat(row(backend).name, " has no streams"));
   stream_ = stream;
   owns_stream_ = owns_stream;
+  handle_->stream = stream;
+  handle_->has_stream = true;
+}
+
+Handle::~Handle() {
+  if (object != nullptr && kokkos_is_usable()) destroy(object);
+}
+
+ExecutionSpace& default_space(Backend backend) {
+  static ExecutionSpace* spaces[backend_rows.size()];
+  ExecutionSpace*& space = spaces[static_cast<size_t>(backend)];
+  if (space == nullptr) space = new ExecutionSpace(backend);
+  return *space;
 }
 
 ExecutionSpace::~ExecutionSpace() {
+  // Kokkos's instance fences its stream as it goes.
+  handle_.reset();
   if (owns_stream_ && kokkos_is_usable()) device::destroy(stream_);
 }
 
@@ -53,9 +69,12 @@ device::Stream gather_streams() {
   return device::stream();
 }
 
+OwnersWait::OwnersWait() { owners_wait = true; }
+OwnersWait::~OwnersWait() { owners_wait = false; }
+
 void settle_device() noexcept {
   try {
-    if (!kokkos_is_usable()) return;
+    if (owners_wait || !kokkos_is_usable()) return;
     const device::Stream ours = gather_streams();
     if (work_on_our_stream.exchange(false)) device::fence(ours);
   } catch (const std::exception& error) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 
 #include "kokkos_jit/abi.hpp"
 
@@ -21,6 +22,10 @@ void in_parallel(int threads, const Function& function) {
       },
       &function);
 }
+
+// To be held around code that may launch through Kokkos itself. Old versions of Kokkos can do that
+// on only one thread at a time.
+std::unique_lock<std::mutex> enter_kokkos(bool may_launch);
 
 // Before fork: a child has none of its parent's threads, and would wait for them for ever.
 void dismiss_threads();

@@ -5,6 +5,13 @@
 
 namespace kokkos_jit::host {
 
+std::unique_lock<std::mutex> enter_kokkos(bool may_launch) {
+  static std::mutex turn;
+  compat::lend_openmp_instance();
+  return may_launch && !compat::launches_are_thread_safe ? std::unique_lock(turn)
+                                                         : std::unique_lock<std::mutex>();
+}
+
 #ifdef KOKKOS_ENABLE_OPENMP
 
 // The threads are Kokkos's own, entered directly: that is open to any calling thread, and spares

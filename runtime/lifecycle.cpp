@@ -75,6 +75,7 @@ void attach() {
 #ifdef KOKKOS_ENABLE_CUDA
   device::attach(Kokkos::Cuda().cuda_device(), Kokkos::Cuda().cuda_stream());
 #endif
+  host::enter_kokkos(false);
   Kokkos::push_finalize_hook([] { phase = Phase::ended; });
   pthread_atfork(host::dismiss_threads, nullptr, after_fork_in_child);
   phase = Phase::running;

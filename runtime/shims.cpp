@@ -32,10 +32,11 @@ jit::Request mover_request(std::string name, bool on_device, const std::string& 
   const char* side = on_device ? "cuda" : "host";
   jit::Request request;
   request.name = std::move(name);
-  request.prelude = concat("kokkos_jit/move/", side, on_device ? ".cuh" : ".hpp");
-  request.source = concat(
-      "#include <kokkos_jit/move/convert.hpp>\n", "using namespace kokkos_jit::move;\n", types,
-      "KOKKOS_JIT_ENTRY(kokkos_jit::abi::Mover) = {", side, "::run<To, From, ", rank, ">};\n");
+  request.attempts = {
+      {jit::Needs::nothing, concat("kokkos_jit/move/", side, on_device ? ".cuh" : ".hpp"),
+       concat("#include <kokkos_jit/move/convert.hpp>\n", "using namespace kokkos_jit::move;\n",
+              types, "KOKKOS_JIT_ENTRY(kokkos_jit::abi::Mover) = {", side, "::run<To, From, ", rank,
+              ">};\n")}};
   if (on_device) request.gpu = target_gpu();
   return request;
 }
@@ -81,7 +82,7 @@ const abi::Mover& converter(DType to, DType from, bool on_device, const jit::Int
   const auto key = std::tuple(to, from, on_device);
   ShimPointer shim = (*lock_global<Conversions>())[key];
   if (!shim) {
-    shim = jit::submit(mover_request(
+    shim = jit::demand(mover_request(
         concat("the conversion of ", row(from).numpy, " to ", row(to).numpy), on_device,
         concat("using To = Into<", convertible(to), ">;\nusing From = ", convertible(from), ";\n"),
         max_rank));
@@ -92,7 +93,7 @@ const abi::Mover& converter(DType to, DType from, bool on_device, const jit::Int
 }
 
 void wait_for(const ShimPointer& shim, const jit::Interrupt& interrupt) {
-  if (shim->entry<void>() != nullptr) return;
+  if (shim->is_ready()) return;
   const tools::Region region("kokkos-jit: waiting for " + shim->name());
   jit::wait(shim, interrupt);
 }

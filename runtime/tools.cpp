@@ -152,6 +152,21 @@ void Copy::begin(const View& dst, const View* src) {
 
 void Copy::end() { kt::endDeepCopy(); }
 
+void Parallel::begin(const std::string& name, Backend backend) {
+  const uint32_t device = row(backend).memory == Space::host
+                              ? kt::Experimental::device_id(Kokkos::DefaultHostExecutionSpace())
+                              : kt::Experimental::device_id(Kokkos::DefaultExecutionSpace());
+  (kind_ == Kind::loop     ? kt::beginParallelFor
+   : kind_ == Kind::reduce ? kt::beginParallelReduce
+                           : kt::beginParallelScan)(name, device, &id_);
+}
+
+void Parallel::end() const {
+  (kind_ == Kind::loop     ? kt::endParallelFor
+   : kind_ == Kind::reduce ? kt::endParallelReduce
+                           : kt::endParallelScan)(id_);
+}
+
 std::vector<std::string_view> event_names() {
   std::vector<std::string_view> names;
   names.reserve(events.size());

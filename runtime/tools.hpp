@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "runtime/tables.hpp"
+
 namespace kokkos_jit {
 
 class Startup;
@@ -51,6 +53,30 @@ class Copy {
   static void end();
 
   bool active_;
+};
+
+// Reports a kernel for its lifetime.
+class Parallel {
+ public:
+  enum class Kind { loop, reduce, scan };
+
+  Parallel(Kind kind, const std::string& name, Backend backend)
+      : kind_(kind), active_(is_active()) {
+    if (active_) begin(name, backend);
+  }
+  Parallel(const Parallel&) = delete;
+  Parallel& operator=(const Parallel&) = delete;
+  ~Parallel() {
+    if (active_) end();
+  }
+
+ private:
+  void begin(const std::string& name, Backend backend);
+  void end() const;
+
+  Kind kind_;
+  bool active_;
+  uint64_t id_ = 0;
 };
 
 struct SpaceHandle {

@@ -46,6 +46,12 @@ void View::set_shape(Extents shape) {
   }
 }
 
+View View::adopt(const abi::View& described) {
+  View view(described);
+  if (!view.fits(view.type.layout)) view.type.layout = Layout::stride;
+  return view;
+}
+
 View View::allocate(ViewType type, Extents shape, const std::string& label) {
   View view(type);
   view.set_shape(shape);
@@ -65,17 +71,6 @@ View View::allocate_like(const View& model, ViewType type, const std::string& la
     step *= std::max<int64_t>(view.extents[order[n]], 1);
   }
   return view;
-}
-
-bool View::fits(Layout layout) const {
-  if (layout == Layout::stride) return true;
-  int64_t step = 1;
-  for (int n = 0; n < rank(); ++n) {
-    const int k = nth_fastest(layout, rank(), n);
-    if (extents[k] != 1 && strides[k] != step) return size() == 0;
-    step *= extents[k];
-  }
-  return true;
 }
 
 void View::infer_layout() {

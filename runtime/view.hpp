@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "kokkos_jit/abi.hpp"
+#include "kokkos_jit/accepts.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/tables.hpp"
 
@@ -43,6 +43,8 @@ class View : public abi::View {
     if (record != nullptr) memory::release(record);
   }
 
+  // A View that C++ has described. Padding makes it LayoutStride here.
+  static View adopt(const abi::View& described);
   // The contents are not set. The rank of `type` is taken from `shape`.
   static View allocate(ViewType type, Extents shape, const std::string& label);
   // Like `allocate`, with the dimensions of `model` in the same order in memory.
@@ -57,12 +59,11 @@ class View : public abi::View {
     return count;
   }
   int64_t bytes() const { return size() * element_size(); }
-  std::string label() const { return record != nullptr ? memory::label(record) : ""; }
+  std::string label() const { return record != nullptr ? memory::label(record) : "array"; }
 
   // Sets rank and extents, and the strides of `type.layout`. Throws for a shape that cannot exist.
   void set_shape(Extents shape);
-  // Whether the strides are those of `layout`, where they matter. LayoutStride fits all.
-  bool fits(Layout layout) const;
+  bool fits(Layout layout) const { return has_layout(*this, layout); }
   // Keeps the layout if it still fits, and otherwise takes the first that does.
   void infer_layout();
   // Whether the elements fill their memory without gaps, in any order of the dimensions.

@@ -58,4 +58,20 @@ std::string cpp_name(ViewType type) {
                 flag == 0 ? "" : concat(", Kokkos::MemoryTraits<", flag, "u> "), '>');
 }
 
+std::string mismatch(const abi::Wanted& wanted, const View& given) {
+  const auto spelled = [](ViewType type, bool is_const, const int64_t* fixed) {
+    std::string data = concat(is_const ? "const " : "", row(type.dtype).cpp);
+    for (int k = 0; k < type.rank && !type.dynamic; ++k)
+      data += fixed != nullptr && fixed[k] != 0 ? concat('[', fixed[k], ']') : "*";
+    return concat("Kokkos::", kind(type), '<', data, ", ", row(type.layout).name, ", ",
+                  row(type.space).name, trait_part(type, ", "), '>');
+  };
+  ViewType real = given.type;
+  real.space = given.residence;
+  return concat("wanted ", spelled(wanted.type, !wanted.writes, wanted.extents), ", but got ",
+                spelled(real, given.read_only, nullptr), " of shape ", format_shape(given.shape()),
+                given.read_only && wanted.writes ? ", which is read-only" : "",
+                has_negative_stride(given) ? ", with a negative stride" : "");
+}
+
 }  // namespace kokkos_jit

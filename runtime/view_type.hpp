@@ -30,5 +30,7 @@ std::optional<ViewType> parse_class_name(std::string_view name);
 std::string default_label(ViewType type);
 // Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace, ...>
 std::string cpp_name(ViewType type);
+// "wanted Kokkos::View<...>, but got ..."
+std::string mismatch(const abi::Wanted& wanted, const View& given);
 
 }  // namespace kokkos_jit

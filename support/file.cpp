@@ -99,6 +99,11 @@ void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) throw_errno("close");
 }
 
+std::string folder_of(std::string_view path) {
+  return std::string(path.substr(0, std::max<size_t>(path.rfind('/'), 1)));
+}
+std::string name_of(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
+
 std::string read_file(const std::string& path) { return File(path, O_RDONLY).read_all(); }
 
 void write_file(const std::string& path, std::string_view bytes) {

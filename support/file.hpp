@@ -42,6 +42,10 @@ class File {
   int descriptor_ = -1;
 };
 
+// The two sides of a path's last slash.
+std::string folder_of(std::string_view path);
+std::string name_of(std::string_view path);
+
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, std::string_view bytes);
 

@@ -24,6 +24,7 @@ DTYPES = [member.dtype.name for member in kokkos.dtypes] + ["bool", "float16"]
 ONE_OF_EACH_SIZE = ["uint8", "int16", "float32", "float64", "complex128"]
 LAYOUTS = list(kokkos.layouts)
 SPACES = [space for space in kokkos.memory_spaces if kokkos.get_memory_space_available(space)]
+BACKENDS = [device for device in kokkos.devices if kokkos.get_device_available(device)]
 COMPUTE_SPACES = [kokkos.HostSpace, kokkos.CudaSpace][: 1 + HAS_CUDA]
 
 

@@ -2,7 +2,12 @@
 // Kokkos's internals, is in this header.
 #pragma once
 
+// Kokkos keeps state in its headers' statics, which a module with hidden visibility would
+// duplicate.
+#pragma GCC visibility push(default)
 #include <Kokkos_Core.hpp>
+#pragma GCC visibility pop
+
 #include <string>
 #include <string_view>
 
@@ -15,6 +20,66 @@ template <class MemorySpace>
 Record* allocate_record(const std::string& label, size_t bytes) {
   return Kokkos::Impl::SharedAllocationRecord<MemorySpace, void>::allocate(MemorySpace(), label,
                                                                            bytes);
+}
+
+template <class View>
+const Kokkos::Impl::SharedAllocationTracker& tracker_of(const View& view) {
+  if constexpr (requires { view.ConstDownCast(); }) {
+    return view.ConstDownCast().impl_track();
+  } else {
+    return view.impl_track();
+  }
+}
+
+template <class View>
+Record* record_of(const View& view) {
+  return tracker_of(view).template get_record<void>();
+}
+
+// `view` was made from a bare pointer.
+template <class View>
+void share(View& view, void* record) {
+  const_cast<Kokkos::Impl::SharedAllocationTracker&>(tracker_of(view))
+      .assign_allocated_record_to_uninitialized(static_cast<Record*>(record));
+}
+
+// A copy whose Views hold no share, so that a loop may pass it by value without atomics.
+template <class Object>
+Object untracked_copy(const Object& object) {
+  Record::tracking_disable();
+  Object copy = object;
+  Record::tracking_enable();
+  return copy;
+}
+
+template <class Pool>
+Pool* new_pool(uint64_t seed, int states) {
+#if KOKKOS_VERSION < 40700
+  auto* pool = new Pool;
+  pool->init(seed, states);
+  return pool;
+#else
+  return new Pool(seed, states);
+#endif
+}
+
+// The `join` of a reduction's functor, which old versions call on volatile values.
+template <class Value>
+struct Joining {
+#if KOKKOS_VERSION < 30700
+  KOKKOS_FUNCTION void join(volatile Value& into, const volatile Value& from) const {
+    const_cast<Value&>(into).join(const_cast<const Value&>(from));
+  }
+#else
+  KOKKOS_FUNCTION void join(Value& into, const Value& from) const { into.join(from); }
+#endif
+};
+
+// What Kokkos does before each of its own launches. Every shim has its own device globals.
+static inline void prepare_device_atomics() {
+#if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION >= 40000
+  desul::ensure_cuda_lock_arrays_on_device();
+#endif
 }
 
 // A reference count for memory that Kokkos did not allocate. Deleted with the last View.
@@ -69,6 +134,17 @@ inline void adopt_this_openmp_thread() {
   Kokkos::Impl::t_openmp_hardware_id = omp_get_thread_num();
 #endif
 }
+
+// Old versions launch only from the thread that holds their OpenMP instance. The first call, on
+// the thread that initialized Kokkos, notes that; later calls lend it to other threads.
+inline void lend_openmp_instance() {
+#if KOKKOS_VERSION < 30700 && defined(KOKKOS_ENABLE_OPENMP)
+  static auto* const instance = Kokkos::Impl::t_openmp_instance;
+  Kokkos::Impl::t_openmp_instance = instance;
+#endif
+}
+
+inline constexpr bool launches_are_thread_safe = KOKKOS_VERSION >= 40400;
 
 // How the C++ name of a View for Python ends.
 inline constexpr std::string_view view_hooks =

@@ -1,5 +1,8 @@
 // kokkos-jit-clang: takes clang++'s arguments, and compiles and links in one process.
 //
+// `--then` separates several commands. With `--describe` or `--skim`, a command lists the source's
+// functions; `--specialize IN FACTS OUT` is a command of its own.
+//
 // It is a program apart from the worker so that everything else runs where LLVM is absent. Loading
 // LLVM once, and not once more for the linker, is a quarter of a small shim's time.
 
@@ -18,20 +21,25 @@
 #include <cstdlib>
 #include <vector>
 
+#include "jit/clang/describe.hpp"
+#include "jit/clang/specialize.hpp"
+
 LLD_HAS_DRIVER(elf)
 
 namespace {
 
+using namespace kokkos_jit::jit;
 using Arguments = llvm::ArrayRef<const char*>;
 
-bool compile(Arguments arguments, clang::DiagnosticsEngine& diagnostics) {
+bool compile(Arguments arguments, clang::DiagnosticsEngine& diagnostics, Reading reading) {
   clang::CompilerInstance compiler;
   if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), arguments.drop_front(),
                                                  diagnostics)) {
     return false;
   }
   compiler.createDiagnostics();
-  return clang::ExecuteCompilerInvocation(&compiler);
+  return reading == Reading::none ? clang::ExecuteCompilerInvocation(&compiler)
+                                  : describe(compiler, reading);
 }
 
 bool link(Arguments arguments) {
@@ -41,7 +49,16 @@ bool link(Arguments arguments) {
                         /*disableOutput=*/false);
 }
 
-bool drive(Arguments arguments) {
+bool drive(Arguments words) {
+  Reading reading = Reading::none;
+  std::vector<const char*> arguments = {"clang++", "--driver-mode=g++", "-Qunused-arguments"};
+  for (const llvm::StringRef word : words) {
+    if (word == "--describe" || word == "--skim") {
+      reading = word == "--skim" ? Reading::skim : Reading::strict;
+    } else {
+      arguments.push_back(word.data());
+    }
+  }
   auto* options = new clang::DiagnosticOptions;
   clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, options,
                                        new clang::TextDiagnosticPrinter(llvm::errs(), options));
@@ -52,7 +69,7 @@ bool drive(Arguments arguments) {
   if (!plan || diagnostics.hasErrorOccurred()) return false;
   return llvm::all_of(plan->getJobs(), [&](const clang::driver::Command& job) {
     return job.getCreator().isLinkJob() ? link(job.getArguments())
-                                        : compile(job.getArguments(), diagnostics);
+                                        : compile(job.getArguments(), diagnostics, reading);
   });
 }
 
@@ -62,9 +79,14 @@ int main(int argc, char** argv) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::InitializeNativeTargetAsmParser();
-  std::vector<const char*> arguments = {"clang++", "--driver-mode=g++"};
-  arguments.insert(arguments.end(), argv + 1, argv + argc);
-  const bool succeeded = drive(arguments);
+  bool succeeded = true;
+  for (Arguments rest(argv + 1, argv + argc); succeeded && !rest.empty();) {
+    const Arguments command =
+        rest.take_until([](llvm::StringRef word) { return word == "--then"; });
+    rest = rest.drop_front(std::min(command.size() + 1, rest.size()));
+    const bool specializes = command.size() == 4 && llvm::StringRef(command[0]) == "--specialize";
+    succeeded = specializes ? specialize(command[1], command[2], command[3]) : drive(command);
+  }
   llvm::outs().flush();
   // Tearing LLVM down would only keep the user waiting.
   std::_Exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);

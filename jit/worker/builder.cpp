@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <filesystem>
 #include <ranges>
 #include <set>
@@ -37,10 +38,12 @@ class Builder {
         compiled = true;
         return compile();
       });
-      return {compiled ? Result::Kind::compiled : Result::Kind::found, entry["product"]};
+      return {compiled ? Result::Kind::compiled : Result::Kind::found, entry.encode()};
     } catch (const Failure& failure) {
-      const bool refused = failure.outcome.kind == Outcome::Kind::refused;
-      return {refused ? Result::Kind::rejected : Result::Kind::broken,
+      const Outcome::Kind kind = failure.outcome.kind;
+      return {kind == Outcome::Kind::refused  ? Result::Kind::rejected
+              : kind == Outcome::Kind::absent ? Result::Kind::no_compiler
+                                              : Result::Kind::broken,
               with_real_paths(failure.outcome.output)};
     }
   }
@@ -78,38 +81,76 @@ class Builder {
     }
   }
 
+  // A compiler that dies ends the search, so that it is not taken for a verdict on the source.
   Fields compile() {
     const Scratch scratch(places_);
-    write_file(source_file, order_.request.source);
-    write_file(prelude_file, concat("#include <", order_.request.prelude, ">\n"));
-    const std::vector<Toolchain> choices = toolchains(order_, places_);
-    for (size_t i = 0;; ++i) {
-      try {
-        return compile_with(choices[i]);
-      } catch (const Failure& failure) {
-        if (failure.outcome.kind != Outcome::Kind::absent || i + 1 == choices.size()) throw;
-        log::debug(failure.outcome.output);
+    // The linker reads this itself, so the paths pass through no shell of nvcc's.
+    if (const auto folders = library_folders(order_.request); !folders.empty()) {
+      setenv("LD_RUN_PATH", join(folders, ":").c_str(), 1);
+    }
+    write_file(bitcode_file, order_.request.bitcode);
+    Failure last({Outcome::Kind::absent, "there is no compiler for this"});
+    for (const Attempt& attempt : order_.request.attempts) {
+      for (const Toolchain& toolchain : toolchains(order_, attempt, places_)) {
+        try {
+          return compile_with(attempt, toolchain);
+        } catch (const Failure& failure) {
+          if (failure.outcome.kind == Outcome::Kind::died) throw;
+          log::debug(failure.outcome.output);
+          last = failure;
+          if (!another_compiler_may_succeed(failure.outcome)) break;
+        }
       }
     }
+    throw Failure(std::move(last.outcome));
   }
 
-  Fields compile_with(const Toolchain& toolchain) {
+  Fields compile_with(const Attempt& attempt, const Toolchain& toolchain) {
+    write_file(source_file, attempt.source);
+    write_file(prelude_file, concat(toolchain.definitions, "#include <", attempt.prelude, ">\n"));
     std::vector<std::string> inherited;
     if (!toolchain.precompile.empty()) {
-      const Fields header = precompiled_header(toolchain);
+      const Fields header = precompiled_header(attempt, toolchain);
       write_file(precompiled_file, header["product"]);
       inherited = header.all("input");
     }
-    return invoke(toolchain, toolchain.compile, inherited);
+    Fields entry = invoke(toolchain, toolchain.compile, inherited);
+    const Request& request = order_.request;
+    const std::string digest = users_inputs_digest(entry);
+    if (request.bitcode.empty() && !request.same_inputs_as.empty() &&
+        request.same_inputs_as != digest) {
+      throw Failure({Outcome::Kind::died, "a header has changed since the kernel was loaded"});
+    }
+    entry.add("users' inputs", digest);
+    entry.add("route", toolchain.route);
+    if (toolchain.keeps_bitcode) entry.add("bitcode", read_file(bitcode_file));
+    if (attempt.needs >= Needs::kokkos_headers) entry.add("uses Kokkos", "yes");
+    return entry;
   }
 
-  Fields precompiled_header(const Toolchain& toolchain) {
+  Fields precompiled_header(const Attempt& attempt, const Toolchain& toolchain) {
     Request request;
-    request.name = "precompiled " + order_.request.prelude;
-    request.source = join(toolchain.precompile | std::views::drop(1), " ");
+    request.name = "precompiled " + attempt.prelude;
+    request.attempts = {
+        {attempt.needs, attempt.prelude, join(toolchain.precompile | std::views::drop(1), " ")}};
     const Order order = {request, order_.settings};
     if (auto entry = find_current(store_, order)) return std::move(*entry);
-    return once(order, [&] { return invoke(toolchain, toolchain.precompile, {}); });
+    try {
+      return once(order, [&] { return invoke(toolchain, toolchain.precompile, {}); });
+    } catch (Failure& failure) {
+      // It is not the user's source that this compiler cannot read.
+      if (failure.outcome.kind == Outcome::Kind::refused)
+        failure.outcome.kind = Outcome::Kind::absent;
+      throw;
+    }
+  }
+
+  // A header that appeared in an earlier folder of the search would be read in place of `file`.
+  static void add_rivals(std::set<std::string>& files, const std::string& file) {
+    if (!file.starts_with(place::include)) return;
+    const size_t slash = file.find('/');
+    const int folder = std::stoi(file.substr(std::string_view(place::include).size()));
+    for (int i = 0; i < folder; ++i) files.insert(concat(place::include, i, file.substr(slash)));
   }
 
   // `inherited` are inputs that have been recorded before.
@@ -117,6 +158,7 @@ class Builder {
                 const std::vector<std::string>& inherited) {
     const std::chrono::nanoseconds began = std::chrono::system_clock::now().time_since_epoch();
     std::filesystem::remove(product_file);
+    write_file(dependency_file, "");
     Outcome outcome = run(command, order_.settings->timeout());
     if (outcome.kind != Outcome::Kind::succeeded) throw Failure(std::move(outcome));
     if (!std::filesystem::exists(product_file)) {
@@ -126,8 +168,11 @@ class Builder {
     Fields entry;
     entry.add("product", read_file(product_file));
     entry.add_all("input", inherited);
-    std::set<std::string> files(toolchain.programs.begin(), toolchain.programs.end());
-    files.merge(read_dependencies(read_file(dependency_file)));
+    std::set<std::string> files(toolchain.inputs.begin(), toolchain.inputs.end());
+    for (const std::string& file : read_dependencies(read_file(dependency_file))) {
+      files.insert(file);
+      add_rivals(files, file);
+    }
     for (const std::string& line : inherited) files.erase(input_path(line));
     for (const std::string& file : files) {
       inputs_held_still_ &= record_input(entry, places_, file, began.count());

@@ -1,10 +1,10 @@
 #include "jit/worker/toolchain.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "jit/installation.hpp"
 #include "jit/worker/scratch.hpp"
+#include "support/file.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit::jit {
@@ -15,69 +15,216 @@ Command operator+(Command left, const Command& right) {
   return left;
 }
 
-Command common_flags() {
-  return {"-std=c++20",
-          "-O2",
-          "-w",
-          concat("-I", Scratch::prefix, place::package, "/include"),
-          "-MD",
-          "-MF",
-          dependency_file,
-          "-o",
-          product_file};
-}
+Command only_if(bool wanted, const Command& words) { return wanted ? words : Command(); }
 
-Command host_flags(const Order& order) {
-  const std::string cpu = order.settings->cpu();
-  const char* option = build.processor == "x86_64" ? "-march=" : "-mcpu=";
-  return common_flags() +
-         Command{"-fPIC", "-fvisibility=hidden", option + (cpu.empty() ? "native" : cpu)} +
-         order.settings->flags();
-}
+class Commands {
+ public:
+  Commands(const Order& order, const Attempt& attempt, const Places& places)
+      : order_(order), request_(order.request), places_(places), needs_(attempt.needs) {}
 
-Toolchain clang(const Order& order) {
-  Command driver = {package_folder() + "/kokkos-jit-clang"};
-  if (!build.gcc_folder.empty()) driver.push_back(concat("--gcc-install-dir=", build.gcc_folder));
-  driver = driver + host_flags(order);
-  return {
-      {place::clang},
-      // The inputs of the precompiled header have been checked by their bytes; clang would refuse
-      // it for a changed time alone.
-      driver + Command{"-include-pch", precompiled_file, "-Xclang", "-fno-validate-pch", "-shared",
-                       source_file},
-      driver + Command{"-fpch-instantiate-templates", "-c", "-x", "c++-header", prelude_file},
-  };
-}
+  Toolchain clang() const {
+    const Command front =
+        clang_driver() + language() + code() + openmp_for_clang() + order_.settings->flags();
+    // The inputs of the precompiled header have been checked by their bytes; clang would refuse it
+    // for a changed time alone.
+    const Command parse =
+        front + user_headers() + Command{"-include-pch",      precompiled_file,      "-Xclang",
+                                         "-fno-validate-pch", "-fno-spell-checking", source_file};
+    Toolchain toolchain = described("clang", {place::clang});
+    toolchain.precompile = front + Command{"-fpch-instantiate-templates",
+                                           "-c",
+                                           "-x",
+                                           "c++-header",
+                                           prelude_file,
+                                           "-o",
+                                           product_file};
+    if (request_.product == Product::interface) {
+      toolchain.compile = parse + Command{"-fsyntax-only", "-fparse-all-comments",
+                                          needs_ == Needs::lean_skim ? "--skim" : "--describe"};
+    } else if (request_.facts.empty()) {
+      toolchain.compile = parse + linking() + clang_linking();
+    } else {
+      toolchain.compile = parse + Command{"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
+                                          "-o", bitcode_file, "--then"} +
+                          lowering();
+      toolchain.keeps_bitcode = true;
+    }
+    return toolchain;
+  }
 
-Toolchain host_compiler(const Order& order, const Places& places) {
-  return {{place::compiler},
-          Command{places.at(place::compiler)} + host_flags(order) +
-              Command{"-include", prelude_file, "-shared", source_file},
-          {}};
-}
+  Toolchain clang_from_bitcode() const {
+    Toolchain toolchain = described("LLVM from bitcode", {place::clang});
+    toolchain.compile = Command{clang_driver()[0]} + lowering();
+    return toolchain;
+  }
 
-Toolchain nvcc(const Order& order, const Places& places) {
-  const std::string runtime = std::filesystem::path(build.cuda_runtime).parent_path();
-  return {{place::nvcc, place::compiler},
-          Command{places.at(place::nvcc), "-ccbin", places.at(place::compiler)} + common_flags() +
-              Command{"-forward-unknown-to-host-compiler", "-fPIC", "-fvisibility=hidden",
-                      "--expt-relaxed-constexpr", "-gencode",
-                      concat("arch=", replace_all(order.request.gpu, "sm_", "compute_"),
-                             ",code=", order.request.gpu)} +
-              order.settings->flags() +
-              Command{"-include", prelude_file, "-shared", "-cudart", "shared", "-L" + runtime,
-                      "-x", "cu", source_file},
-          {}};
-}
+  Toolchain host_compiler() const {
+    Toolchain toolchain = described(name_of(places_.at(place::compiler)), {place::compiler});
+    toolchain.compile = Command{places_.at(place::compiler)} + whole_command() + linking();
+    toolchain.definitions = facts_as_macro();
+    return toolchain;
+  }
+
+  Toolchain nvcc() const {
+    const std::string& gpu = request_.gpu;
+    // A call from device code to a host function would otherwise compile, and do nothing.
+    const Command target =
+        gpu.empty() ? Command{"-w", concat("-arch=", build.kokkos_gpu)}
+                    : Command{"-Werror", "cross-execution-space-call", "-gencode",
+                              concat("arch=", replace_all(gpu, "sm_", "compute_"), ",code=", gpu)};
+    Toolchain toolchain = described("nvcc", {place::nvcc, place::compiler});
+    toolchain.compile = Command{places_.at(place::nvcc),
+                                "-ccbin",
+                                places_.at(place::compiler),
+                                "-forward-unknown-to-host-compiler",
+                                "--expt-relaxed-constexpr",
+                                "--extended-lambda",
+                                "-x",
+                                "cu"} +
+                        target + only_if(request_.style.fast_math, {"--use_fast_math"}) +
+                        only_if(request_.style.debug, {"-lineinfo", "-Xptxas", "-O0"}) +
+                        whole_command() + linking() +
+                        Command{"-cudart", "shared", "-L" + folder_of(build.cuda_runtime)};
+    std::erase(toolchain.compile, gpu.empty() ? "" : "-w");
+    toolchain.definitions = facts_as_macro();
+    return toolchain;
+  }
+
+ private:
+  bool uses_kokkos() const { return needs_ >= Needs::kokkos_headers; }
+
+  Toolchain described(const std::string& compiler, std::vector<std::string> inputs) const {
+    constexpr const char* against[] = {"", ", lean headers", ", lean headers", ", Kokkos's headers",
+                                       ", Kokkos's headers and runtime"};
+    for (size_t i = 0; i < request_.libraries.size(); ++i) {
+      const std::string& library = request_.libraries[i];
+      if (library.ends_with(".a"))
+        inputs.push_back(concat(place::library, i, '/', name_of(library)));
+    }
+    return {compiler + against[static_cast<int>(needs_)], std::move(inputs), {}, {}, {}};
+  }
+
+  static std::string in_scratch(const std::string& path) { return concat(Scratch::prefix, path); }
+
+  Command language() const {
+    const std::string ours = in_scratch(concat(place::package, "/include"));
+    return Command{"-std=c++20", "-MD", "-MF", dependency_file} +
+           only_if(needs_ == Needs::lean || needs_ == Needs::lean_skim,
+                   {"-I" + ours + "/kokkos_jit/lean"}) +
+           Command{"-I" + ours} +
+           only_if(needs_ != Needs::nothing, {"-I" + in_scratch(place::kokkos_headers)}) +
+           only_if(uses_kokkos() && request_.style.check_bounds,
+                   {"-DKOKKOS_ENABLE_DEBUG_BOUNDS_CHECK"});
+  }
+
+  Command user_headers() const {
+    Command flags;
+    for (size_t i = 0; i < request_.include_dirs.size(); ++i)
+      flags.push_back("-I" + in_scratch(concat(place::include, i)));
+    return flags;
+  }
+
+  // -ffast-math itself would link code that changes how the whole process treats subnormals.
+  Command code() const {
+    const Style& style = request_.style;
+    const std::string cpu = order_.settings->cpu();
+    const char* option = build.processor == "x86_64" ? "-march=" : "-mcpu=";
+    return Command{"-w", "-fPIC", "-fvisibility=hidden", "-fno-math-errno", "-ffunction-sections"} +
+           (style.debug ? Command{"-O0", "-g"}
+                        : Command{needs_ == Needs::nothing ? "-O2" : "-O3"}) +
+           only_if(request_.gpu.empty(), {option + (cpu.empty() ? "native" : cpu)}) +
+           only_if(style.scalar, {"-fno-tree-vectorize", "-fno-tree-slp-vectorize"}) +
+           only_if(style.fast_math, {"-fassociative-math", "-freciprocal-math", "-fno-signed-zeros",
+                                     "-fno-trapping-math", "-ffp-contract=fast"});
+  }
+
+  Command whole_command() const {
+    return language() + code() + only_if(uses_kokkos(), {std::string(build.kokkos_flags)}) +
+           order_.settings->flags() + user_headers() +
+           Command{"-include", prelude_file, source_file};
+  }
+
+  // Functions bind within the shim, which keeps users' names and our own abort to it. Data does
+  // not, so that Kokkos's statics stay shared.
+  Command linking() const {
+    Command flags = {"-shared", "-o", product_file};
+    if (needs_ == Needs::nothing) return flags;
+    flags = flags + Command{"-Wl,--no-undefined", "-Wl,--gc-sections", "-Wl,-Bsymbolic-functions"} +
+            only_if(uses_kokkos(), {concat("-L", place::kokkos_libraries), "-lkokkoscore"});
+    for (size_t i = 0; i < request_.libraries.size(); ++i) {
+      const std::string& library = request_.libraries[i];
+      flags = flags + (library.starts_with('/')
+                           ? Command{concat("-L", place::library, i), "-l:" + name_of(library)}
+                           : Command{"-l" + library});
+    }
+    return flags;
+  }
+
+  // Clang's own OpenMP runtime is not Kokkos's, so it is never linked: code with parallel regions
+  // fails to link, and goes to the compiler that built Kokkos.
+  Command openmp_for_clang() const { return only_if(has_openmp(), {"-Xclang", "-fopenmp"}); }
+  Command clang_linking() const {
+    Command flags = only_if(has_openmp(), {"-lgomp"});
+    for (const std::string& folder : library_folders(request_))
+      flags = flags + Command{"-Xlinker", "-rpath=" + folder};
+    return flags;
+  }
+  bool has_openmp() const { return uses_kokkos() && build.kokkos_flags == "-fopenmp"; }
+
+  static Command clang_driver() {
+    return Command{package_folder() + "/kokkos-jit-clang"} +
+           only_if(!build.gcc_folder.empty(), {concat("--gcc-install-dir=", build.gcc_folder)});
+  }
+
+  Command lowering() const {
+    const Command driver = clang_driver();
+    return Command{"--specialize", bitcode_file, request_.facts, "special.bc", "--then"} +
+           Command(driver.begin() + 1, driver.end()) + code() + order_.settings->flags() +
+           Command{"special.bc"} + linking() + clang_linking();
+  }
+
+  std::string facts_as_macro() const {
+    return request_.facts.empty()
+               ? ""
+               : concat("#define KOKKOS_JIT_FACTS ",
+                        replace_all(request_.facts, "?", "abi::fact::unknown"), '\n');
+  }
+
+  const Order& order_;
+  const Request& request_;
+  const Places& places_;
+  Needs needs_;
+};
 
 }  // namespace
 
-std::vector<Toolchain> toolchains(const Order& order, const Places& places) {
-  if (!order.request.gpu.empty()) return {nvcc(order, places)};
-  if (build.clang_library.empty() || !(*order.settings)["CXX"].text.empty()) {
-    return {host_compiler(order, places)};
+std::vector<Toolchain> toolchains(const Order& order, const Attempt& attempt,
+                                  const Places& places) {
+  const Commands commands(order, attempt, places);
+  const Request& request = order.request;
+  if (request.product == Product::interface) return {commands.clang()};
+  if (!request.bitcode.empty()) return {commands.clang_from_bitcode()};
+  // Only nvcc can read the headers of a Kokkos with CUDA.
+  if (!request.gpu.empty() || (attempt.needs >= Needs::kokkos_headers && !build.nvcc.empty()))
+    return {commands.nvcc()};
+  if (build.clang_library.empty() || !(*order.settings)["CXX"].text.empty() ||
+      attempt.needs == Needs::kokkos_runtime) {
+    return {commands.host_compiler()};
   }
-  return {clang(order), host_compiler(order, places)};
+  return {commands.clang(), commands.host_compiler()};
+}
+
+bool another_compiler_may_succeed(const Outcome& failure) {
+  return failure.kind == Outcome::Kind::absent ||
+         failure.output.find("ld.lld: error") != std::string::npos;
+}
+
+std::vector<std::string> library_folders(const Request& request) {
+  std::vector<std::string> folders;
+  for (const std::string& library : request.libraries) {
+    if (library.starts_with('/')) folders.push_back(folder_of(library));
+  }
+  return folders;
 }
 
 std::set<std::string> read_dependencies(const std::string& rule) {

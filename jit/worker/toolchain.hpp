@@ -14,17 +14,25 @@ namespace kokkos_jit::jit {
 inline constexpr const char* source_file = "shim.cpp";
 inline constexpr const char* prelude_file = "prelude.hpp";
 inline constexpr const char* precompiled_file = "prelude.pch";
+inline constexpr const char* bitcode_file = "general.bc";
 inline constexpr const char* product_file = "product";
 inline constexpr const char* dependency_file = "inputs.d";
 
 struct Toolchain {
-  std::vector<std::string> programs;  // places whose change makes the product stale
-  Command compile;                    // source_file -> product_file
-  Command precompile;                 // prelude_file -> product_file; empty if it has no such step
+  std::string route;                // how a person would describe it
+  std::vector<std::string> inputs;  // what it reads besides headers
+  std::string definitions;          // lines before the prelude
+  Command compile;                  // source_file -> product_file
+  Command precompile;               // prelude_file -> product_file; empty if it has no such step
+  bool keeps_bitcode = false;
 };
 
-// In order of preference. The next one is for when a compiler cannot start.
-std::vector<Toolchain> toolchains(const Order& order, const Places& places);
+// In order of preference.
+std::vector<Toolchain> toolchains(const Order& order, const Attempt& attempt, const Places& places);
+bool another_compiler_may_succeed(const Outcome& failure);
+
+// Where the shim is to find the user's libraries when it is loaded.
+std::vector<std::string> library_folders(const Request& request);
 
 // The files that a compiler's make rule names.
 std::set<std::string> read_dependencies(const std::string& rule);

@@ -8,7 +8,13 @@ from . import _driver as _driver
 from . import jit as jit
 from . import libpykokkos as libpykokkos
 from . import utility as utility
+from ._algorithms import fill_random as fill_random
+from ._algorithms import sort as sort
 from ._config import config as config
+from ._library import Function as Function
+from ._library import Library as Library
+from ._library import compile as compile
+from ._library import load as load
 from .libpykokkos import *
 from .utility import *
 

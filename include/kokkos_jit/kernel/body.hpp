@@ -1,0 +1,99 @@
+// A user's function as the body of a loop: f(indices..., accumulators..., [final,] arguments...).
+#pragma once
+
+#include <kokkos_jit/kernel/reducers.hpp>
+
+namespace kokkos_jit::kernel {
+
+// All of a loop that is fixed when it is compiled.
+struct Nest {
+  int rank;
+  bool left;     // the first index runs fastest
+  bool stepped;  // some range has a step
+  bool scans;
+  bool linear;  // one flat loop, whose index is taken apart
+  bool lanes;   // a reduction may keep several partial results on one thread
+
+  KOKKOS_JIT_FUNCTION constexpr int nth_fastest(int n) const { return left ? n : rank - 1 - n; }
+};
+
+template <class Type, int>
+using Repeated = Type;
+
+// `Leading` are the types before the accumulators: indices, or a team.
+template <class Callee, bool Scans, class Leading, class Reducers, class Usual, class... Policy>
+struct Signature;
+
+template <class Callee, bool Scans, class... Leading, class... Reducer, class Usual,
+          class... Policy>
+struct Signature<Callee, Scans, List<Leading...>, List<Reducer...>, Usual, Policy...> {
+  static constexpr int reducers = sizeof...(Reducer);
+  using Policies = Matched<Callee, sizeof...(Leading) + reducers + Scans, Policy...>;
+
+  template <class... Actual>
+  static auto trailing(List<Actual...> /*policies*/)
+      -> std::conditional_t<Scans, List<bool, typename Actual::type&...>,
+                            List<typename Actual::type&...>>;
+
+  using Partial =
+      decltype(Deduction<Callee, List<Leading...>, decltype(trailing(Policies())),
+                         reducers>::template partial<Usual, ComplexTypes>(List<Reducer...>(),
+                                                                          UpTo<reducers>()));
+};
+
+template <class Callee, Nest Shape, class Partial>
+struct Body {
+  static constexpr Nest nest = Shape;
+  using Result = Partial;
+
+  // The part of a launch that turns counts into indices.
+  struct Steps {
+    explicit Steps(const abi::Launch& launch) {
+      for (int k = 0; k < (Shape.stepped ? Shape.rank : 0); ++k) {
+        origin[k] = launch.origin[k];
+        step[k] = launch.step[k];
+      }
+    }
+
+    int64_t origin[Shape.stepped ? Shape.rank : 1];
+    int64_t step[Shape.stepped ? Shape.rank : 1];
+  };
+
+  template <int... Axis, class... Argument>
+  KOKKOS_JIT_FUNCTION static void call(Ints<Axis...> /*axes*/, const Steps& steps,
+                                       const int64_t* at, Partial& partial, bool final,
+                                       Argument&... arguments) {
+    partial.spread([&](auto&... accumulators) __attribute__((always_inline)) {
+      if constexpr (Shape.scans) {
+        Callee::call(index<Axis>(steps, at)..., accumulators..., final, arguments...);
+      } else {
+        Callee::call(index<Axis>(steps, at)..., accumulators..., arguments...);
+      }
+    });
+  }
+
+ private:
+  template <int Axis>
+  KOKKOS_JIT_FUNCTION static int64_t index(const Steps& steps, const int64_t* at) {
+    if constexpr (Shape.stepped) return steps.origin[Axis] + (steps.step[Axis] * at[Axis]);
+    return at[Axis];
+  }
+};
+
+// The entry of a loop's shim. `Runner` is HostLoop or CudaLoop.
+template <template <class, class, class> class Runner, class Callee, Nest Shape, class Reducers,
+          class Usual, class... Policy>
+struct Loop {
+  template <int... Axis>
+  static auto indices(Ints<Axis...> /*axes*/) -> List<Repeated<int64_t, Axis>...>;
+
+  using Call = Signature<Callee, Shape.scans, decltype(indices(UpTo<Shape.rank>())), Reducers,
+                         Usual, Policy...>;
+  using Run = Runner<Body<Callee, Shape, typename Call::Partial>, typename Call::Policies,
+                     UpTo<sizeof...(Policy)>>;
+
+  static constexpr abi::Kernel entry =
+      Call::Partial::describe({preparer(typename Call::Policies()), Run::run});
+};
+
+}  // namespace kokkos_jit::kernel

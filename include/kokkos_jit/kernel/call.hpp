@@ -1,0 +1,114 @@
+// A direct call of a user's function, and its result.
+#pragma once
+
+#include <kokkos_jit/kernel/arguments.hpp>
+
+namespace kokkos_jit::kernel {
+
+// A function may keep its Views or return them, which takes the full prelude.
+template <class View>
+void emit_view(const abi::Launch& launch, const View& view);
+template <class View>
+View shared_view(const abi::View& given);
+
+template <class Policy, int Position>
+typename Policy::type owned(const abi::Value& value) {
+  if constexpr (AnyView<typename Policy::type>) {
+    return shared_view<typename Policy::type>(*value.view);
+  } else if constexpr (requires { Policy::object(value); }) {
+    return Policy::object(value);
+  } else {
+    return Policy::template use<Position>(Policy::store(value, nullptr), nullptr);
+  }
+}
+
+template <class Result>
+void emit_any(const abi::Launch& launch, const Result& result) {
+  if constexpr (Element<Result>) {
+    emit(launch, result);
+  } else if constexpr (std::is_enum_v<Result>) {
+    emit(launch, static_cast<int64_t>(result));
+  } else if constexpr (AnyView<Result>) {
+    emit_view(launch, result);
+  } else if constexpr (std::is_convertible_v<Result, const char*> || requires {
+                         result.find("text");
+                         result.substr();
+                       }) {
+    abi::Value value = {abi::Value::Kind::string};
+    if constexpr (std::is_class_v<Result>) {
+      value.text = result.data();
+      value.count = static_cast<int64_t>(result.size());
+    } else {
+      value.text = result != nullptr ? result : "";
+      value.count = static_cast<int64_t>(__builtin_strlen(value.text));
+    }
+    launch.emit(launch.context, &value);
+  } else if constexpr (requires {
+                         result.first;
+                         result.second;
+                       }) {
+    emit_tuple(launch, 2);
+    emit_any(launch, result.first);
+    emit_any(launch, result.second);
+  } else if constexpr (requires { result[result.size()]; }) {
+    emit_tuple(launch, static_cast<int64_t>(result.size()));
+    for (size_t i = 0; i < result.size(); ++i) emit_any(launch, result[i]);
+  } else {
+    static_assert(
+        requires { std::tuple_size<Result>::value; },
+        "a result is a number, a string, a View, or a pair, tuple, array or vector of those");
+    [&]<int... Member>(Ints<Member...>) {
+      emit_tuple(launch, sizeof...(Member));
+      (emit_any(launch, get<Member>(result)), ...);
+    }(UpTo<std::tuple_size_v<Result>>());
+  }
+}
+
+// Python's int is 64 bits wide, which is no better a match for f(int) than for f(double).
+template <class Policy>
+using AsInt = As<std::conditional_t<std::is_same_v<Policy, Number<int64_t>>, int, void>, Policy>;
+
+template <class Callee, class... Given>
+struct Call {
+  template <class... Policy>
+  static constexpr bool takes(List<Policy...> /*policies*/) {
+    return requires(typename Policy::type... arguments) { Callee::call(arguments...); };
+  }
+
+  template <class... Policy, int... Position>
+  static void invoke(const abi::Launch& launch, List<Policy...> /*policies*/,
+                     Ints<Position...> /*positions*/) {
+    [&](auto... arguments) {
+      if constexpr (std::is_void_v<decltype(Callee::call(arguments...))>) {
+        Callee::call(arguments...);
+      } else {
+        emit_any(launch, Callee::call(arguments...));
+      }
+    }(owned<Policy, Position>(launch.arguments[Position])...);
+  }
+
+  static auto choose() {
+    if constexpr (!takes(Matched<Callee, 0, Given...>())) {
+      if constexpr (takes(List<AsInt<Given>...>()))
+        return List<AsInt<Given>...>();
+      else
+        return Matched<Callee, 0, Given...>();
+    } else {
+      return Matched<Callee, 0, Given...>();
+    }
+  }
+
+  static int32_t run(const abi::Launch* launch, const abi::Box* /*box*/, void* /*partial*/,
+                     bool /*final*/) {
+    try {
+      invoke(*launch, decltype(choose())(), UpTo<sizeof...(Given)>());
+    } catch (...) {
+      launch->caught(launch->context);
+    }
+    return 0;
+  }
+
+  static constexpr abi::Kernel entry = {preparer(decltype(choose())()), run};
+};
+
+}  // namespace kokkos_jit::kernel

@@ -1,0 +1,145 @@
+// A league of teams, through Kokkos's own TeamPolicy: f(team, accumulators..., arguments...).
+#pragma once
+
+#include <kokkos_jit/handle.hpp>
+#include <kokkos_jit/kernel/body.hpp>
+
+namespace kokkos_jit::kernel {
+
+[[noreturn]] inline void fail(abi::Fault::Kind kind, const std::string& message) {
+  abi::Fault fault = {kind};
+  message.copy(fault.message, sizeof fault.message - 1);
+  throw fault;  // NOLINT(misc-throw-by-value-catch-by-reference)
+}
+
+template <int Position, class Policy>
+struct Held {
+  typename Policy::Stored stored;
+  typename Policy::Pointee* data;
+
+  KOKKOS_JIT_FUNCTION auto use() const { return Policy::template use<Position>(stored, data); }
+};
+
+template <class Callee, class Member, class Partial, class... Each>
+struct TeamBody : Each... {
+  KOKKOS_FUNCTION void call(const Member& team, Partial& partial) const {
+    with(team, partial, Each::use()...);
+  }
+
+  template <class... Argument>
+  KOKKOS_JIT_FUNCTION static void with(const Member& team, Partial& partial,
+                                       Argument... arguments) {
+    partial.spread(
+        [&](auto&... accumulators) { Callee::call(team, accumulators..., arguments...); });
+  }
+};
+
+template <class Body, class Member, class Partial>
+struct TeamFor {
+  KOKKOS_FUNCTION void operator()(const Member& team) const {
+    Partial nothing;
+    body.call(team, nothing);
+  }
+
+  Body body;
+};
+
+template <class Body, class Member, class Partial>
+struct TeamReduce : compat::Joining<Partial> {
+  using value_type = Partial;
+
+  KOKKOS_FUNCTION void init(Partial& partial) const { partial.start(); }
+  KOKKOS_FUNCTION void operator()(const Member& team, Partial& partial) const {
+    body.call(team, partial);
+  }
+
+  Body body;
+};
+
+template <class Space, class Callee, class Reducers, class Usual, class... Given>
+class TeamLoop {
+  using Policy = Kokkos::TeamPolicy<Space>;
+  using Member = typename Policy::member_type;
+  using Call = Signature<Callee, false, List<const Member&>, Reducers, Usual, Given...>;
+  using Partial = typename Call::Partial;
+
+  static void check(const char* what, int64_t value, int64_t most) {
+    if (value <= most) return;
+    fail(abi::Fault::Kind::limit, std::string(what) + " is " + std::to_string(value) +
+                                      ", but the limit of " + Space::name() + " is " +
+                                      std::to_string(most));
+  }
+
+  // Kokkos aborts on a size that is over its limit.
+  template <class Functor, class Tag>
+  static Policy policy_for(const abi::Launch& launch, const Functor& functor, Tag tag) {
+    const abi::Teams& teams = launch.teams;
+    const auto league = static_cast<int>(launch.box.end[0]);
+    const auto lanes = static_cast<int>(teams.vector_length);
+    const Space& space = object_of<Space>(*launch.space);
+    const auto with_scratch = [&](Policy policy) {
+      for (const int level : {0, 1}) {
+        policy.set_scratch_size(level, Kokkos::PerTeam(teams.team_scratch[level]),
+                                Kokkos::PerThread(teams.thread_scratch[level]));
+      }
+      return policy;
+    };
+    const auto check_scratch = [&](int64_t size) {
+      for (const int level : {0, 1}) {
+        check(level == 0 ? "the scratch size of level 0" : "the scratch size of level 1",
+              teams.team_scratch[level] + (size * teams.thread_scratch[level]),
+              Policy::scratch_size_max(level));
+      }
+    };
+
+    check("vector_length", lanes, Policy::vector_length_max());
+    check_scratch(1);
+    const Policy automatic = with_scratch(Policy(space, league, Kokkos::AUTO, lanes));
+    check("team_size", teams.size, automatic.team_size_max(functor, tag));
+    const int64_t size =
+        teams.size != 0 ? teams.size : automatic.team_size_recommended(functor, tag);
+    check_scratch(size);
+    return with_scratch(Policy(space, league, static_cast<int>(size), lanes));
+  }
+
+  template <class... Actual, int... Position>
+  static void launch_with(const abi::Launch& launch, void* result, List<Actual...> /*policies*/,
+                          Ints<Position...> /*positions*/) {
+    using Body = TeamBody<Callee, Member, Partial, Held<Position, Actual>...>;
+    const Body body = {Held<Position, Actual>{Actual::store(launch.arguments[Position], nullptr),
+                                              Actual::pointer(launch.arguments[Position])}...};
+    if constexpr (Partial::count == 0) {
+      const TeamFor<Body, Member, Partial> functor = {body};
+      Kokkos::parallel_for(launch.name, policy_for(launch, functor, Kokkos::ParallelForTag()),
+                           functor);
+    } else {
+      const TeamReduce<Body, Member, Partial> functor = {{}, body};
+      Kokkos::parallel_reduce(launch.name, policy_for(launch, functor, Kokkos::ParallelReduceTag()),
+                              functor, *static_cast<Partial*>(result));
+    }
+  }
+
+  static void prepare(const abi::Launch* launch) {
+    try {
+      object_of<Space>(*launch->space);
+    } catch (...) {
+      return launch->caught(launch->context);
+    }
+    if (const auto rest = preparer(typename Call::Policies())) rest(launch);
+  }
+
+  static int32_t run(const abi::Launch* launch, const abi::Box* /*box*/, void* result,
+                     bool /*final*/) {
+    try {
+      launch_with(*launch, result, typename Call::Policies(), UpTo<sizeof...(Given)>());
+    } catch (...) {
+      launch->caught(launch->context);
+    }
+    return 0;
+  }
+
+ public:
+  static constexpr abi::Kernel entry = Partial::describe({prepare, run});
+};
+
+}  // namespace kokkos_jit::kernel

@@ -1,0 +1,50 @@
+// The part of Kokkos that loop bodies use, without the rest.
+//
+// Kokkos's headers cost nvcc 12 s and clang 1.5 s, so a kernel is first compiled against these. A
+// source that uses anything more fails here and is compiled against Kokkos itself. Whatever is here
+// must therefore mean exactly what it does there; what cannot, is left out.
+#pragma once
+
+#define KOKKOS_MACROS_HPP
+#include <KokkosCore_config.h>
+
+#ifdef __CUDACC__
+#define KOKKOS_FUNCTION __host__ __device__
+#else
+#define KOKKOS_FUNCTION
+#endif
+#define KOKKOS_INLINE_FUNCTION KOKKOS_FUNCTION inline
+#define KOKKOS_FORCEINLINE_FUNCTION KOKKOS_JIT_FUNCTION
+#define KOKKOS_LAMBDA [=] KOKKOS_FUNCTION
+#define KOKKOS_RESTRICT __restrict
+
+#include <kokkos_jit/lean/atomic.hpp>
+#include <kokkos_jit/lean/math.hpp>
+#include <kokkos_jit/lean/view.hpp>
+
+namespace Kokkos {
+
+template <class Type, size_t Count>
+struct Array {
+  KOKKOS_JIT_FUNCTION constexpr Type& operator[](size_t i) { return values[i]; }
+  KOKKOS_JIT_FUNCTION constexpr const Type& operator[](size_t i) const { return values[i]; }
+  KOKKOS_JIT_FUNCTION static constexpr size_t size() { return Count; }
+
+  Type values[Count];
+};
+
+template <class Scalar, class Index>
+struct ValLocScalar {
+  Scalar val;
+  Index loc;
+};
+
+template <class Scalar, class Index>
+struct MinLoc {
+  using value_type = ValLocScalar<Scalar, Index>;
+};
+
+template <class Scalar, class Index>
+struct MaxLoc : MinLoc<Scalar, Index> {};
+
+}  // namespace Kokkos

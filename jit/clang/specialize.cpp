@@ -1,0 +1,54 @@
+#include "jit/clang/specialize.hpp"
+
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include "kokkos_jit/kernel_abi.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::jit {
+namespace {
+
+void define_facts(llvm::Module& module, const char* text) {
+  llvm::GlobalVariable* declared = module.getNamedGlobal("kokkos_jit_facts");
+  if (declared == nullptr) return;
+  std::vector<int64_t> facts;
+  for (const std::string& word : split(text, ","))
+    facts.push_back(parse_number<int64_t>(word).value_or(abi::fact::unknown));
+  llvm::Constant* table = llvm::ConstantDataArray::get(module.getContext(), facts);
+  declared->replaceAllUsesWith(new llvm::GlobalVariable(
+      module, table->getType(), /*isConstant=*/true, llvm::GlobalValue::PrivateLinkage, table));
+  declared->eraseFromParent();
+}
+
+}  // namespace
+
+bool specialize(const char* input, const char* facts, const char* output) {
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic problem;
+  const std::unique_ptr<llvm::Module> module = llvm::parseIRFile(input, problem, context);
+  if (!module) {
+    problem.print(input, llvm::errs());
+    return false;
+  }
+  define_facts(*module, facts);
+  for (llvm::Function& function : *module) {
+    for (const char* name : {"target-cpu", "target-features", "tune-cpu"})
+      function.removeFnAttr(name);
+    // The source's other functions are then dropped before they are optimized.
+    if (!function.isDeclaration() && function.hasHiddenVisibility() &&
+        function.hasExternalLinkage()) {
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+    }
+  }
+  std::error_code error;
+  llvm::raw_fd_ostream stream(output, error);
+  if (!error) llvm::WriteBitcodeToFile(*module, stream);
+  return !error;
+}
+
+}  // namespace kokkos_jit::jit

@@ -1,0 +1,165 @@
+"""`sum`, `min`, `max`, `fill_random` and `sort`, as kernels like any user's."""
+
+from __future__ import annotations
+
+from . import libpykokkos as _core
+from ._library import Library, make_source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+# INDICES and AT are defined for the rank. A comparison with NaN is false, so a NaN stays.
+_REDUCTIONS = b"""
+KOKKOS_FUNCTION void sum(INDICES, auto& total, auto x) { total += x(AT); }
+KOKKOS_FUNCTION void least(INDICES, auto& best, auto x) {
+  const std::remove_reference_t<decltype(best)> value = x(AT);
+  best = value < best || value != value ? value : best;
+}
+KOKKOS_FUNCTION void greatest(INDICES, auto& best, auto x) {
+  const std::remove_reference_t<decltype(best)> value = x(AT);
+  best = value > best || value != value ? value : best;
+}
+"""
+
+_RANDOM = b"""
+template <class View>
+void fill_random(View x, auto pool, auto low, auto high) {
+  using Value = typename View::value_type;
+  Kokkos::fill_random(x, pool, Value(low), Value(high));
+  Kokkos::fence();
+}
+"""
+
+# NaNs have no order, so they are moved to the end first, where NumPy puts them.
+_DEVICE_SORT = b"""
+#include <thrust/execution_policy.h>
+#include <thrust/partition.h>
+#include <Kokkos_Sort.hpp>
+
+struct IsNumber {
+  KOKKOS_FUNCTION bool operator()(auto value) const { return value == value; }
+};
+
+void sort(auto x) {
+  const auto* end = thrust::partition(thrust::device, x.data(), x.data() + x.size(), IsNumber());
+  Kokkos::sort(Kokkos::subview(x, Kokkos::pair<size_t, size_t>(0, end - x.data())));
+  Kokkos::fence();
+}
+"""
+
+_libraries: dict[tuple[bytes, int], Library] = {}
+
+
+def _library(text: bytes, rank: int = 1) -> Library:
+    """Give one of the sources above. Their functions are known, so clang is not asked."""
+    if (text, rank) not in _libraries:
+        names = [f"i{axis}" for axis in range(rank)]
+        macros = {"INDICES": ", ".join(f"int64_t {name}" for name in names), "AT": ", ".join(names)}
+        # Whatever the user's KOKKOS_JIT_OPT says, these are exact and run where their data is.
+        opt = "advanced, errctl=off, fast-math=off, gpu-fit=all, index-mode=auto, par-tile=off"
+        _libraries[text, rank] = Library(make_source(text, defines=macros, opt=opt), [], False)
+    return _libraries[text, rank]
+
+
+def _reduce(view: _core.View, name: str, reducer: _core.Reducer) -> Any:
+    view = view._flattened()
+    body = _library(_REDUCTIONS, view.ndim)[name]
+    return _core.parallel_reduce(view.shape, body, view, reducer=reducer)
+
+
+def _in_numpy(view: _core.View, name: str, **options: Any) -> Any:
+    import numpy as np
+
+    return getattr(np.asarray(view), name)(**options)
+
+
+def view_sum(
+    view: _core.View, axis: Any = None, dtype: Any = None, out: Any = None, **more: Any
+) -> Any:
+    """`View.sum`. Integers add up in 64 bits and floats in double precision."""
+    if more or axis is not None or dtype is not None or out is not None:
+        return _in_numpy(view, "sum", axis=axis, dtype=dtype, out=out, **more)
+    return _reduce(view, "sum", _core.Sum)
+
+
+def _extreme(name: str, body: str, reducer: _core.Reducer) -> Callable[..., Any]:
+    def method(view: _core.View, axis: Any = None, out: Any = None, **more: Any) -> Any:
+        if more or axis is not None or out is not None:
+            return _in_numpy(view, name, axis=axis, out=out, **more)
+        if view.size == 0:
+            raise ValueError(f"{name}: {view.label!r} has no elements")
+        _require_order(view, name)
+        result = _reduce(view, body, reducer)
+        return bool(result) if view.dtype == _core.bool else result
+
+    return method
+
+
+def _require_order(view: _core.View, operation: str) -> None:
+    if getattr(view.dtype, "kind", "f") == "c":
+        raise TypeError(f"{operation}: complex numbers have no order")
+
+
+view_min = _extreme("min", "least", _core.Min)
+view_max = _extreme("max", "greatest", _core.Max)
+
+
+def _writable(array: object, operation: str) -> _core.View:
+    view = array if isinstance(array, _core.View) else _core.array(array=array)
+    if view.readonly:
+        raise ValueError(f"{operation}: {view.label!r} is read-only")
+    return view
+
+
+def fill_random(
+    array: object, pool: _core.RandomPool | int | None = None, low: Any = None, high: Any = None
+) -> None:
+    """Fill any array with numbers drawn uniformly from `low` up to `high`.
+
+    `pool` is a random pool, or a seed. As in Kokkos, a single bound is `high`, and `low` is 0.
+    With no bounds, floats lie between 0 and 1, and integers between 0 and their greatest value.
+    """
+    view = _writable(array, "fill_random")
+    kind, bits = getattr(view.dtype, "kind", "f"), 8 * view.itemsize
+    if high is None:
+        whole = {"f": 1, "c": 1 + 1j, "b": 2, "u": 2**bits - 1, "i": 2 ** (bits - 1) - 1}[kind]
+        low, high = 0, whole if low is None else low
+    low = 0 if low is None else low
+    if kind != "c" and not low < high:
+        raise ValueError(f"fill_random: the range from {low} to {high} is empty")
+    if kind in "iu":
+        probe = _core.array([2], dtype=view.dtype)
+        probe[0], probe[1] = low, high - (bits < 32)
+    if not isinstance(pool, _core.RandomPool):
+        pool = _core.RandomPool(64, view.space, pool)
+
+    # Kokkos draws only wide types, and only where the pool is.
+    wide = view.dtype if bits >= 32 else "float32" if kind == "f" else "int32"
+    space = _core.memory_spaces[_core.get_memory_space(pool.device.name)]
+    flat = view._flattened()
+    in_place = bits >= 32 and flat.strides == (view.itemsize,) and view.space == space
+    drawn = view if in_place else _core.array(view.shape, dtype=wide, space=space)
+    _library(_RANDOM).fill_random(drawn._flattened(), pool, low, high)
+    if not in_place:
+        view[...] = drawn
+
+
+def sort(array: object) -> None:
+    """Sort any array of rank 1 in place. NaNs go to the end."""
+    view = _writable(array, "sort")
+    if view.ndim != 1:
+        raise ValueError(f"sort: {view.label!r} has rank {view.ndim}, not 1")
+    _require_order(view, "sort")
+    on_host = _core.get_host_accessible(view.space)
+    is_short_float = view.itemsize == 2 and getattr(view.dtype, "kind", "f") == "f"
+    if on_host and not is_short_float:
+        # NumPy's vectorised sort is many times faster than the std::sort that Kokkos would call.
+        _in_numpy(view, "sort")
+    elif not is_short_float and view.strides == (view.itemsize,):
+        _library(_DEVICE_SORT).sort(view._flattened())
+    else:
+        copy = view.astype("float32" if is_short_float else view.dtype)
+        sort(copy)
+        view[...] = copy

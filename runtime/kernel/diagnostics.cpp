@@ -1,0 +1,110 @@
+#include "runtime/kernel/diagnostics.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "jit/installation.hpp"
+#include "runtime/kernel/source.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::kernel {
+namespace {
+
+struct Mention {
+  std::string file;
+  int line;
+  size_t end;  // of the place in the text
+};
+
+// GCC and clang start a line with "file:12:3:". nvcc starts one with "file(12):", or has "at line
+// 12 of file" in it.
+std::optional<Mention> place_in(const std::string& text) {
+  constexpr std::string_view digits = "0123456789";
+  if (const size_t at = text.rfind("at line "); at != std::string::npos) {
+    const size_t of = text.find(" of ", at);
+    const auto line = parse_number<int>(text.substr(at + 8, of - at - 8));
+    if (line && of != std::string::npos) return Mention{text.substr(of + 4), *line, 0};
+  }
+  for (size_t open = text.find_first_of(":("); open != std::string::npos;
+       open = text.find_first_of(":(", open + 1)) {
+    const size_t close = text.find_first_not_of(digits, open + 1);
+    const auto line = parse_number<int>(text.substr(open + 1, close - open - 1));
+    if (line && close != std::string::npos && text[close] == (text[open] == ':' ? ':' : ')')) {
+      return Mention{text.substr(0, open), *line, text.find_first_not_of("0123456789:) ", close)};
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_users(const std::string& file, const Source& source) {
+  const auto under = [&](const std::string& folder) { return file.starts_with(folder + '/'); };
+  if (under(jit::package_folder()) || under(jit::installed(jit::build.kokkos_include)))
+    return false;
+  return file == source.shown_name() || std::ranges::any_of(source.include_dirs, under) ||
+         (file.starts_with('/') && !under("/usr") && file.find("/c++/") == std::string::npos);
+}
+
+bool is_error(const std::string& text) {
+  return text.find("error: ") != std::string::npos || text.find(": error #") != std::string::npos ||
+         text.find("undefined reference") != std::string::npos;
+}
+
+std::string without_place(const std::string& text) {
+  const auto place = place_in(text);
+  return text.substr(place ? std::min(place->end, text.size()) : 0);
+}
+
+std::string line_of(const std::string& text, int number) {
+  size_t begin = 0;
+  for (; number > 1 && begin != std::string::npos; --number) {
+    begin = text.find('\n', begin);
+    if (begin != std::string::npos) ++begin;
+  }
+  return begin == std::string::npos
+             ? ""
+             : std::string(trim(text.substr(begin, text.find('\n', begin) - begin)));
+}
+
+std::string summary(const Diagnosis& found, const std::string& call) {
+  std::string text = found.line != 0 ? concat(found.file, ':', found.line) : found.file;
+  text += ": " + found.message;
+  if (!found.excerpt.empty()) text += "\n    " + found.excerpt;
+  if (!call.empty()) text += "\nin the call " + call;
+  return text;
+}
+
+}  // namespace
+
+Diagnosis::Diagnosis(const std::string& compiler_output, const Source& source)
+    : file(source.shown_name()) {
+  const std::vector<std::string> lines = split(compiler_output, "\n");
+  const auto first = std::ranges::find_if(lines, is_error);
+  constexpr size_t longest = 400;
+  message = (first != lines.end() ? without_place(*first) : compiler_output).substr(0, longest);
+
+  // Clang and nvcc trace an error in a header back after it, and GCC before it.
+  std::vector<std::string> nearby(first, lines.end());
+  nearby.insert(std::find_if(nearby.begin() + (nearby.empty() ? 0 : 1), nearby.end(), is_error),
+                std::make_reverse_iterator(first), lines.rend());
+  for (const std::string& text : nearby) {
+    const auto place = place_in(text);
+    if (!place || !is_users(place->file, source) || text.find("warning") != std::string::npos)
+      continue;
+    file = place->file;
+    line = place->line;
+    // Our own call failed: the note on the user's function has the reason.
+    if (text.find("note: ") != std::string::npos && message.find("'call'") != std::string::npos)
+      message = without_place(text).substr(0, longest);
+    break;
+  }
+  if (line != 0 && file == source.shown_name()) excerpt = line_of(source.text, line);
+}
+
+SourceError::SourceError(const Diagnosis& found, std::string compiler_output,
+                         const std::string& call)
+    : CompileError(summary(found, call)),
+      diagnosis(found),
+      output(std::move(compiler_output)),
+      in_call(!call.empty()) {}
+
+}  // namespace kokkos_jit::kernel

@@ -1,0 +1,39 @@
+// A compiler's output, cut down to what concerns the user.
+#pragma once
+
+#include <string>
+
+#include "jit/queue.hpp"
+
+namespace kokkos_jit::kernel {
+
+struct Source;
+
+// What the compiler calls the lines that we add to a source.
+inline constexpr const char* generated_file = "<kokkos-jit>";
+
+// The first error, placed in the user's own code.
+struct Diagnosis {
+  Diagnosis(const std::string& compiler_output, const Source& source);
+
+  std::string file;
+  int line = 0;  // 0 if no line of the user's is to blame
+  std::string message;
+  std::string excerpt;
+};
+
+class SourceError : public jit::CompileError {
+ public:
+  // `call` describes the call that was being compiled, if there was one.
+  SourceError(const std::string& compiler_output, const Source& source, const std::string& call)
+      : SourceError(Diagnosis(compiler_output, source), compiler_output, call) {}
+
+  Diagnosis diagnosis;
+  std::string output;
+  bool in_call;
+
+ private:
+  SourceError(const Diagnosis& found, std::string compiler_output, const std::string& call);
+};
+
+}  // namespace kokkos_jit::kernel

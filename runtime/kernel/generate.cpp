@@ -1,0 +1,159 @@
+#include "runtime/kernel/generate.hpp"
+
+#include "runtime/kernel/pruning.hpp"
+#include "runtime/shims.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::kernel {
+namespace {
+
+using Kind = ArgumentType::Kind;
+
+std::string view_type(const ArgumentType& type) {
+  const ViewType& view = type.view;
+  const unsigned flag = row(view.trait).flag;
+  return concat("Kokkos::", view.dynamic ? "DynRankView<" : "View<", type.read_only ? "const " : "",
+                row(view.dtype).cpp, std::string(view.dynamic ? 0 : view.rank, '*'),
+                ", Kokkos::", row(view.layout).name, ", Kokkos::", row(view.space).name,
+                flag == 0 ? "" : concat(", Kokkos::MemoryTraits<", flag, '>'), '>');
+}
+
+std::string policy_of(const ArgumentType& type, int position) {
+  switch (type.kind) {
+    case Kind::number:
+      return concat("kj::Number<", row(type.view.dtype).cpp, '>');
+    case Kind::text:
+      return "kj::Text";
+    case Kind::view:
+      return concat("kj::Array<", view_type(type), '>');
+    case Kind::defaulted:
+      return concat("kj::Defaulted<kj_default_", position, '>');
+    case Kind::space:
+      return concat("kj::Handled<Kokkos::", row(type.backend).name, '>');
+    default:
+      return concat("kj::Handled<Kokkos::Random_XorShift", type.kind == Kind::pool64 ? 64 : 1024,
+                    "_Pool<Kokkos::", row(type.backend).name, ">>");
+  }
+}
+
+// What `auto&` accumulates in: the widest type of the first array's kind.
+std::string_view usual_accumulator(const Signature& signature) {
+  const auto first = std::ranges::find(signature.types, Kind::view, &ArgumentType::kind);
+  const char kind = first == signature.types.end() ? 'f' : row(first->view.dtype).kind;
+  return row(kind == 'c'                  ? DType::complex128
+             : kind == 'u'                ? DType::uint64
+             : kind == 'i' || kind == 'b' ? DType::int64
+                                          : DType::float64)
+      .cpp;
+}
+
+std::string launcher(const Signature& signature, const jit::KernelOptions& options) {
+  const Signature::Head& head = signature.head;
+  if (head.pattern == Pattern::call) return "kj::Call<kj_callee";
+  std::vector<std::string> reducers;
+  reducers.reserve(head.reducer_count);
+  for (int i = 0; i < head.reducer_count; ++i)
+    reducers.push_back(concat("kj::", reducer_names[static_cast<int>(head.reducers[i])]));
+  const std::string tail =
+      concat("kj::List<", join(reducers, ", "), ">, ", usual_accumulator(signature));
+  if (head.teams)
+    return concat("kj::TeamLoop<Kokkos::", row(head.backend).name, ", kj_callee, ", tail);
+
+  const auto word = [](bool truth) { return truth ? "true" : "false"; };
+  const bool locates = std::any_of(head.reducers, head.reducers + head.reducer_count,
+                                   [](Reducer r) { return r >= Reducer::min_loc; });
+  return concat("kj::Loop<kj::", signature.on_device() ? "Cuda" : "Host",
+                "Loop, kj_callee,\n    kj::Nest{/*rank*/ ", head.rank, ", /*left*/ ",
+                word(head.left), ", /*stepped*/ ", word(head.stepped), ", /*scans*/ ",
+                word(head.pattern == Pattern::scan), ", /*linear*/ ",
+                word(options.linearize && head.rank > 1), ", /*lanes*/ ",
+                word(options.simd && !locates), "},\n    ", tail);
+}
+
+bool any_argument(const Signature& signature, bool (*test)(const ArgumentType&)) {
+  return std::ranges::any_of(signature.types, test);
+}
+
+bool is_pool(const ArgumentType& type) {
+  return type.kind == Kind::pool64 || type.kind == Kind::pool1024;
+}
+bool is_dynamic(const ArgumentType& type) { return type.kind == Kind::view && type.view.dynamic; }
+
+bool lean_may_do(const Signature& signature) {
+  const auto needs_kokkos = [](const ArgumentType& type) {
+    return is_pool(type) || is_dynamic(type) || type.kind == Kind::space ||
+           type.view.trait == Trait::atomic || row(type.view.dtype).kind == 'c';
+  };
+  const auto is_view = [](const ArgumentType& type) { return type.kind == Kind::view; };
+  return !signature.head.teams && !any_argument(signature, needs_kokkos) &&
+         (signature.head.pattern != Pattern::call || !any_argument(signature, is_view));
+}
+
+// Types and defaults are spelled as they are inside the function's namespace.
+std::string using_directives(const Overload* overload) {
+  std::string lines;
+  const std::string name = overload != nullptr && !overload->is_member ? overload->name : "";
+  for (size_t end = name.find("::"); end != std::string::npos; end = name.find("::", end + 2)) {
+    lines += concat("using namespace ::", name.substr(0, end), ";\n");
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string generated_part(const Function& function, const Signature& signature) {
+  const Signature::Head& head = signature.head;
+  const Overload* overload = function.overload_for(signature);
+  const int leading = leading_parameters(head.pattern, head.rank, head.reducer_count);
+  std::string text =
+      concat("// ", function.source().options.text(),
+             "\nnamespace kj_generated {\nnamespace kj = kokkos_jit::kernel;\n",
+             using_directives(overload), "KOKKOS_JIT_CALLEE(",
+             signature.on_device() ? "KOKKOS_FUNCTION" : "", ", ::", function.name(), ");\n");
+  std::string launch = launcher(signature, function.source().options);
+  for (int i = 0; i < std::ssize(signature.types); ++i) {
+    const bool is_known = overload != nullptr && leading + i < std::ssize(overload->parameters);
+    const Parameter* parameter = is_known ? &overload->parameters[leading + i] : nullptr;
+    std::string policy = policy_of(signature.types[i], i);
+    if (is_known && signature.types[i].kind == Kind::defaulted) {
+      const std::string type =
+          parameter->fixed ? concat("std::remove_cvref_t<", parameter->type, '>') : "auto";
+      text += concat("struct kj_default_", i, " { static ", type, " value() { return ",
+                     parameter->default_value, "; } };\n");
+    } else if (is_known && parameter->fixed) {
+      policy = concat("kj::As<", parameter->type, ", ", policy, '>');
+    }
+    launch += ",\n    " + policy;
+  }
+  return concat(
+      text, "using kj_kernel = ", launch,
+      ">;\n}\nKOKKOS_JIT_ENTRY(kokkos_jit::abi::Kernel) = kj_generated::kj_kernel::entry;\n");
+}
+
+jit::Request generate(const Function& function, const Signature& signature) {
+  const Source& source = function.source();
+  jit::Request request = source.request(function.describe(signature));
+  if (signature.on_device()) request.gpu = target_gpu();
+  request.facts = Facts::general(source.options, signature).text();
+
+  const std::string generated = generated_part(function, signature);
+  std::string roots = generated;
+  for (const auto& [name, value] : source.defines) roots += ' ' + value;
+  const std::string needed = without_unused_functions(source.text, roots);
+  if (lean_may_do(signature)) {
+    request.attempts.push_back(
+        {jit::Needs::lean, "kokkos_jit/kernel/lean.hpp", source.framed(needed) + generated});
+  }
+  // Clang would only find out when it links that there are parallel regions.
+  const bool launches = signature.head.teams || (signature.head.pattern == Pattern::call &&
+                                                 needed.find("parallel_") != std::string::npos);
+  const std::string headers =
+      concat(any_argument(signature, is_pool) ? "#include <Kokkos_Random.hpp>\n" : "",
+             any_argument(signature, is_dynamic) ? "#include <Kokkos_DynRankView.hpp>\n" : "");
+  request.attempts.push_back({launches ? jit::Needs::kokkos_runtime : jit::Needs::kokkos_headers,
+                              "kokkos_jit/kernel/full.hpp",
+                              headers + source.framed(source.text) + generated});
+  return request;
+}
+
+}  // namespace kokkos_jit::kernel

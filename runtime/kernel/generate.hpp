@@ -1,0 +1,12 @@
+// The few lines of C++ that join a user's function to a launch.
+#pragma once
+
+#include "jit/request.hpp"
+#include "runtime/kernel/function.hpp"
+
+namespace kokkos_jit::kernel {
+
+std::string generated_part(const Function& function, const Signature& signature);
+jit::Request generate(const Function& function, const Signature& signature);
+
+}  // namespace kokkos_jit::kernel

@@ -1,0 +1,166 @@
+"""Kernels that need all of Kokkos: teams, pools, host functions and the Views they return."""
+
+import gc
+import weakref
+
+import numpy as np
+import pytest
+
+import kokkos
+from support import BACKENDS, HAS_CUDA, assert_equal, needs_clang, to_numpy, to_view
+
+on_every_backend = pytest.mark.parametrize("backend", BACKENDS, ids=lambda device: device.name)
+SPACE = kokkos.DefaultMemorySpace
+
+
+@pytest.fixture(scope="module")
+def lib():
+    return kokkos.compile("""
+    #include <stdexcept>
+    #include <tuple>
+
+    // Reverses each row through scratch memory, and sums everything.
+    template <class Team>
+    KOKKOS_FUNCTION void reverse(const Team& team, double& total, auto x) {
+      const int row = team.league_rank(), n = x.extent(1);
+      auto* scratch = static_cast<double*>(team.team_scratch(0).get_shmem(n * sizeof(double)));
+      double sum = 0;
+      Kokkos::parallel_reduce(Kokkos::TeamThreadRange(team, n),
+                              [&](int j, double& part) { part += scratch[j] = x(row, j); }, sum);
+      team.team_barrier();
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, n),
+                           [&](int j) { x(row, j) = scratch[n - 1 - j]; });
+      Kokkos::single(Kokkos::PerTeam(team), [&] { total += sum; });
+    }
+    KOKKOS_FUNCTION void sizes(const auto& team, auto out) { out(team.league_rank()) = team.team_size(); }
+
+    KOKKOS_FUNCTION void draw(int64_t i, Kokkos::complex<double>& sum, auto pool, auto x,
+                              Kokkos::complex<double> turn, auto tally) {
+      auto generator = pool.get_state();
+      x(i) = generator.drand();
+      pool.free_state(generator);
+      sum += turn * x(i);
+      tally(0) += 1;
+    }
+    KOKKOS_FUNCTION void plain(int64_t i, auto x) { x(i) = i; }
+
+    template <class V>
+    auto solve(V u, int steps = 10) {
+      V scaled("scaled", u.extent(0), u.extent(1));
+      const Kokkos::MDRangePolicy<typename V::execution_space, Kokkos::Rank<2>> all(
+          {0, 0}, {u.extent(0), u.extent(1)});
+      Kokkos::parallel_for("scale", all, KOKKOS_LAMBDA(int i, int j) { scaled(i, j) = steps * u(i, j); });
+      return std::tuple(scaled, Kokkos::subview(u, Kokkos::ALL, 1), Kokkos::pair(steps, u.label()));
+    }
+
+    auto echo(auto view) { return view; }
+    int fail(Kokkos::View<const double*, Kokkos::HostSpace> x, int how) {
+      if (how == 0) throw std::out_of_range("past the end");
+      if (how == 1) throw std::invalid_argument("not that");
+      if (how == 2) throw 42;
+      if (how == 3) Kokkos::abort("gave up");
+      return x.extent(0);
+    }
+    auto where(auto space) { return space.name(); }
+    """)
+
+
+@on_every_backend
+def test_teams_with_scratch_memory(lib, backend):
+    values = np.arange(7 * 300.0).reshape(7, 300)
+    x = to_view(values, space=backend)
+    policy = kokkos.TeamPolicy(7, kokkos.AUTO, scratch=300 * 8 + 16, space=backend)
+    assert kokkos.parallel_reduce(policy, lib.reverse, x) == values.sum()
+    assert_equal(x, values[:, ::-1])
+
+
+def test_team_limits_are_exceptions(lib):
+    out = kokkos.array([3], space=SPACE)
+    kokkos.parallel_for(kokkos.TeamPolicy(3, 1), lib.sizes, out)
+    assert_equal(out, np.ones(3))
+    for options, what in [
+        ({"team_size": 10**6}, "team_size"),
+        ({"scratch": 2**30}, "scratch size of level 0"),
+        ({"thread_scratch": (0, 2**31 - 1)}, "scratch size of level 1"),
+        ({"vector_length": 2**20}, "vector_length"),
+    ]:
+        with pytest.raises(ValueError, match=f"{what} is .* the limit of"):
+            kokkos.parallel_for(kokkos.TeamPolicy(3, **options), lib.sizes, out)
+
+
+def test_pools_complex_numbers_and_other_kinds_of_view(lib):
+    x = kokkos.array([10_000], space=SPACE, dynamic=True)
+    tally = kokkos.array([1], dtype="int32", space=SPACE, trait=kokkos.Atomic)
+    pool = kokkos.random_pool(64, kokkos.DefaultExecutionSpace, seed=1)
+    total = kokkos.parallel_reduce(10_000, lib.draw, pool, x, 2j, tally)
+    first = to_numpy(x)
+    assert total == pytest.approx(2j * first.sum())
+    assert 0.48 < first.mean() < 0.52
+    kokkos.parallel_reduce(10_000, lib.draw, pool, x, 2j, tally)
+    assert len(np.unique([first, to_numpy(x)])) == 20_000
+    assert to_numpy(tally) == 20_000
+    with pytest.raises(TypeError, match="is a pool for .* runs on Serial"):
+        policy = kokkos.RangePolicy(1, space=kokkos.Serial)
+        kokkos.parallel_reduce(policy, lib.draw, pool, x, 2j, tally)
+
+
+def test_a_loop_body_is_spared_the_host_functions_beside_it(lib):
+    x = kokkos.array([3], space=SPACE)
+    kokkos.parallel_for(3, lib.plain, x)
+    assert_equal(x, np.arange(3.0))
+    assert "lean headers" in lib.plain.explain()
+
+
+def test_a_host_function_launches_kernels_and_returns_views(lib):
+    values = np.arange(12.0).reshape(4, 3)
+    u = to_view(values, space=SPACE, layout=kokkos.LayoutRight, label="u")
+    scaled, column, rest = lib.solve(u)
+    assert (scaled.label, scaled.space, rest) == ("scaled", SPACE, (10, "u"))
+    del u
+    gc.collect()
+    assert_equal(scaled, 10 * values)
+    assert_equal(column, values[:, 1])
+
+
+@needs_clang
+def test_a_template_takes_keywords(lib):
+    u = kokkos.array([1, 2], space=SPACE, layout=kokkos.LayoutRight)
+    assert lib.solve(u, steps=50)[2][0] == 50
+    with pytest.raises(OverflowError, match="'steps'"):
+        lib.solve(u, steps=2**40)
+
+
+def test_a_returned_view_shares_ownership_and_constness(lib):
+    array = np.arange(3.0)
+    array.flags.writeable = False
+    alive = weakref.ref(array)
+    view = lib.echo(array)
+    del array
+    assert view.readonly
+    assert list(view) == [0, 1, 2]
+    del view
+    assert alive() is None
+    with pytest.raises(TypeError, match="negative stride"):
+        lib.echo(np.zeros(3)[::-1])
+
+
+def test_cpp_exceptions_become_pythons(lib):
+    expected = [(IndexError, "past the end"), (ValueError, "not that"), (RuntimeError, "no std::"),
+                (RuntimeError, "gave up")]  # fmt: skip
+    for how, (error, text) in enumerate(expected):
+        with pytest.raises(error, match=text):
+            lib.fail(np.zeros(2), how)
+    assert lib.fail(np.zeros(2), 9) == 2
+
+
+def test_execution_spaces_are_arguments(lib):
+    assert lib.where(kokkos.Serial) == lib.where(kokkos.KokkosExecutionSpace_Serial()) == "Serial"
+
+
+@pytest.mark.skipif(HAS_CUDA, reason="a device cannot throw")
+def test_an_exception_in_a_loop_reaches_the_caller():
+    lib = kokkos.compile("""
+        #include <stdexcept>
+        void check(int64_t i) { if (i % 7 == 6) throw std::runtime_error("unlucky"); }""")
+    with pytest.raises(RuntimeError, match="unlucky"):
+        kokkos.parallel_for(100, lib.check)
