@@ -37,3 +37,9 @@ if(KOKKOS_JIT_TESTS)
 endif()
 
 install(DIRECTORY include DESTINATION kokkos)
+configure_file(cmake/kokkos-jit-config.cmake.in kokkos-jit-config.cmake @ONLY)
+install(FILES "${CMAKE_BINARY_DIR}/kokkos-jit-config.cmake" DESTINATION kokkos/lib/cmake/kokkos-jit)
+if(SKBUILD_DATA_DIR)
+  install(FILES cmake/forwarding-config.cmake DESTINATION "${SKBUILD_DATA_DIR}/share/cmake/kokkos-jit"
+          RENAME kokkos-jit-config.cmake)
+endif()

@@ -1,5 +1,6 @@
 #include "cache/entry.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -9,6 +10,8 @@ namespace kokkos_jit::cache {
 namespace {
 
 constexpr std::array<char, 8> entry_magic = {'K', 'J', 'E', 'N', 'T', 'R', 'Y', '\n'};
+
+constexpr size_t name_bytes = 4;
 
 struct Header {
   std::array<char, 8> magic;
@@ -33,6 +36,8 @@ Key make_key(std::string_view name, const Fields& parts) {
   return key;
 }
 
+bool same_name(const Key& a, const Key& b) { return std::memcmp(&a, &b, name_bytes) == 0; }
+
 std::string seal(const Key& key, const Fields& fields) {
   std::string bytes = fields.encode();
   const Header header = {entry_magic, entry_version, bytes.size(), key, Digest::of(bytes)};
@@ -54,8 +59,10 @@ Fields unseal(const Key& key, std::string_view bytes) {
   return Fields::decode(bytes);
 }
 
-bool is_complete(std::string_view bytes) {
-  return bytes.size() >= sizeof(Header) && bytes.size() - sizeof(Header) >= header_of(bytes).size;
+size_t sealed_size(std::string_view bytes) {
+  return bytes.size() < sizeof(Header)
+             ? SIZE_MAX
+             : sizeof(Header) + std::min<uint64_t>(header_of(bytes).size, SIZE_MAX / 2);
 }
 
 }  // namespace kokkos_jit::cache

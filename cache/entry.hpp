@@ -16,15 +16,15 @@ using Key = Digest;
 
 // Entries of one name share the first bytes of their keys, so that a miss can find its near
 // relatives.
-inline constexpr size_t name_bytes = 4;
 Key make_key(std::string_view name, const Fields& parts);
+bool same_name(const Key& a, const Key& b);
 
 inline constexpr uint64_t entry_version = 1;
 
 std::string seal(const Key& key, const Fields& fields);
 Fields unseal(const Key& key, std::string_view bytes);
 
-// Whether `bytes` reaches the end that its header states, so that reading can stop.
-bool is_complete(std::string_view bytes);
+// The size that the header at the start of `bytes` claims for its entry; SIZE_MAX if there is none.
+size_t sealed_size(std::string_view bytes);
 
 }  // namespace kokkos_jit::cache

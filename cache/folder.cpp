@@ -41,11 +41,26 @@ std::optional<std::string> Folder::read(const Key& key) {
   }
   // One read holds a typical entry. The buffer grows with the bytes that arrive, never with a size
   // that the file claims.
-  constexpr size_t typical = size_t{1} << 18;
+  constexpr size_t typical = size_t{1} << 19;
   std::string bytes;
-  while (file.read_more(bytes, std::max(typical, 8 * bytes.size())) && !is_complete(bytes)) {
+  while (file.read_more(bytes, std::max(typical, 8 * bytes.size())) &&
+         bytes.size() < sealed_size(bytes)) {
   }
   return bytes;
+}
+
+std::vector<Key> Folder::keys(const Key* like) {
+  std::vector<Key> found;
+  if (!exists_and_is_trusted()) return found;
+  std::error_code absent;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(
+           like != nullptr ? shard(*like) : root_, absent)) {
+    const std::optional<Key> key = Digest::from_hex(file.path().stem().string());
+    if (key && file.path().extension() == entry_suffix &&
+        (like == nullptr || same_name(*key, *like)))
+      found.push_back(*key);
+  }
+  return found;
 }
 
 void Folder::prepare(const Key& key) {

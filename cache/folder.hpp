@@ -23,6 +23,7 @@ class Folder final : public Layer {
   Folder(std::string root, Trust trust) : root_(std::move(root)), trust_(trust) {}
 
   std::optional<std::string> read(const Key& key) override;
+  std::vector<Key> keys(const Key* like) override;
   std::string location(const Key& key) const override;
 
   // Creates the folders above `key`, following the umask. Existing ones are left as they are.

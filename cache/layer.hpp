@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cache/entry.hpp"
 
@@ -14,6 +15,8 @@ class Layer {
 
   // The bytes under `key`, not yet verified. Takes no lock and writes nothing.
   virtual std::optional<std::string> read(const Key& key) = 0;
+  // All keys, or those of the same name as `like`.
+  virtual std::vector<Key> keys(const Key* like) = 0;
   // Where `key` is kept, for messages.
   virtual std::string location(const Key& key) const = 0;
 };

@@ -1,5 +1,10 @@
 #include "cache/store.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "cache/bundle.hpp"
+#include "cache/upkeep.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -11,6 +16,56 @@ void warn_unusable(const char* cause) {
                                "), so code is compiled anew; KOKKOS_JIT_CACHE_DIR moves it"));
 }
 
+std::optional<Fields> read_intact(Layer& layer, const Key& key) {
+  try {
+    if (const std::optional<std::string> bytes = layer.read(key)) return unseal(key, *bytes);
+  } catch (const Damaged& damage) {
+    log::warning("cache", concat("ignoring ", layer.location(key), ": ", damage.what()));
+  } catch (const std::exception& error) {
+    warn_unusable(error.what());
+  }
+  return std::nullopt;
+}
+
+// A folder or a bundle; which, is found out at the first use.
+class ReadOnlyLayer final : public Layer {
+ public:
+  explicit ReadOnlyLayer(std::string path) : path_(std::move(path)) {}
+  ReadOnlyLayer(const ReadOnlyLayer&) = delete;
+  ReadOnlyLayer& operator=(const ReadOnlyLayer&) = delete;
+  ~ReadOnlyLayer() override { delete opened_.load(); }
+
+  std::optional<std::string> read(const Key& key) override { return opened().read(key); }
+  std::vector<Key> keys(const Key* like) override { return opened().keys(like); }
+  std::string location(const Key& key) const override { return opened().location(key); }
+
+ private:
+  std::unique_ptr<Layer> open_it() const {
+    File file(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    struct stat status = {};
+    try {
+      if (file && fstat(file.descriptor(), &status) == 0 && S_ISREG(status.st_mode))
+        return std::make_unique<Bundle>(std::move(file), path_);
+    } catch (const std::runtime_error& error) {
+      log::warning("cache", error.what());
+    }
+    return std::make_unique<Folder>(path_, Folder::Trust::chosen);
+  }
+
+  // With no lock, which a fork could leave held.
+  Layer& opened() const {
+    if (opened_ == nullptr) {
+      Layer* none = nullptr;
+      Layer* made = open_it().release();
+      if (!opened_.compare_exchange_strong(none, made)) delete made;
+    }
+    return *opened_;
+  }
+
+  std::string path_;
+  mutable std::atomic<Layer*> opened_ = nullptr;
+};
+
 }  // namespace
 
 Store::Store(StoreOptions options) : options_(std::move(options)) {
@@ -20,30 +75,35 @@ Store::Store(StoreOptions options) : options_(std::move(options)) {
     layers_.push_back(std::move(folder));
   }
   for (const std::string& path : options_.layers) {
-    layers_.push_back(std::make_unique<Folder>(path, Folder::Trust::chosen));
+    layers_.push_back(std::make_unique<ReadOnlyLayer>(path));
   }
 }
 
 std::optional<Fields> Store::find(const Key& key, const Accept& accept) {
   for (const auto& layer : layers_) {
+    if (std::optional<Fields> entry = read_intact(*layer, key); entry && accept(*entry))
+      return entry;
+  }
+  return std::nullopt;
+}
+
+void Store::for_each(const Key* like, const std::function<void(const Key&, const Fields&)>& visit) {
+  for (const auto& layer : layers_) {
     try {
-      const std::optional<std::string> bytes = layer->read(key);
-      if (!bytes) continue;
-      Fields entry = unseal(key, *bytes);
-      if (accept(entry)) return entry;
-    } catch (const Damaged& damage) {
-      log::warning("cache", concat("ignoring ", layer->location(key), ": ", damage.what()));
-    } catch (const std::exception& error) {
+      for (const Key& key : layer->keys(like)) {
+        if (const std::optional<Fields> entry = read_intact(*layer, key)) visit(key, *entry);
+      }
+    } catch (const std::runtime_error& error) {
       warn_unusable(error.what());
     }
   }
-  return std::nullopt;
 }
 
 void Store::publish(const Key& key, std::string_view sealed) {
   if (writable_ == nullptr) return warn_unusable("there is no home folder");
   try {
     writable_->publish(key, sealed);
+    prune_after_publishing(options_.folder, options_.capacity, key, sealed.size());
   } catch (const std::exception& error) {
     warn_unusable(error.what());
   }

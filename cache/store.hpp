@@ -18,7 +18,8 @@ namespace kokkos_jit::cache {
 struct StoreOptions {
   std::string folder;  // empty where there is nowhere to write
   Folder::Trust trust = Folder::Trust::chosen;
-  std::vector<std::string> layers;
+  std::vector<std::string> layers;  // folders or bundles
+  uint64_t capacity = UINT64_MAX;   // of `folder`, in bytes
 
   bool operator==(const StoreOptions&) const = default;
 };
@@ -33,6 +34,8 @@ class Store {
 
   // The first intact entry under `key` that `accept` agrees to.
   std::optional<Fields> find(const Key& key, const Accept& accept);
+  // Every intact entry, or those of the same name as `like`, layer by layer.
+  void for_each(const Key* like, const std::function<void(const Key&, const Fields&)>& visit);
   // Losing a race is success: either entry is whole and right.
   void publish(const Key& key, std::string_view sealed);
 

@@ -45,9 +45,12 @@ get_target_property(installed_kokkos_include Kokkos::kokkoscore INTERFACE_INCLUD
 list(GET installed_kokkos_include 0 installed_kokkos_include)
 file(MD5 "${installed_kokkos_include}/KokkosCore_config.h" kokkos_digest)
 
+set(installed_kokkos_cmake "${Kokkos_DIR}")
+
 cmake_path(IS_PREFIX bundled_kokkos "${Kokkos_DIR}" kokkos_is_bundled)
 if(kokkos_is_bundled)
   install(DIRECTORY "${bundled_kokkos}/" DESTINATION kokkos USE_SOURCE_PERMISSIONS)
+  set(installed_kokkos_cmake ./lib/cmake/Kokkos)
   set(installed_kokkos_include ./include)
   set(installed_kokkos_library ./lib/libkokkoscore.so)
 endif()

@@ -6,6 +6,7 @@
 #include <sys/auxv.h>
 #endif
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 
@@ -68,6 +69,37 @@ std::string native_cpu() {
   // Asked once: in a virtual machine each cpuid is a trap.
   static const std::string* const text = new std::string(describe());
   return *text;
+}
+
+std::string missing_feature([[maybe_unused]] std::string_view features) {
+#ifdef __x86_64__
+#define FEATURE(name) {name, __builtin_cpu_supports(name) != 0}
+  const std::pair<std::string_view, bool> known[] = {
+      FEATURE("sse4.2"),   FEATURE("sse4a"),      FEATURE("popcnt"),     FEATURE("avx"),
+      FEATURE("avx2"),     FEATURE("bmi2"),       FEATURE("fma"),        FEATURE("fma4"),
+      FEATURE("gfni"),     FEATURE("avx512f"),    FEATURE("avx512bw"),   FEATURE("avx512dq"),
+      FEATURE("avx512vl"), FEATURE("avx512vbmi"), FEATURE("avx512vnni"), FEATURE("avx512bf16")};
+#undef FEATURE
+  for (const std::string& feature : split(features, " ")) {
+    if (std::ranges::count(known, std::pair<std::string_view, bool>(feature, true)) == 0)
+      return feature;
+  }
+#endif
+  return "";
+}
+
+std::vector<std::string> portable_levels() {
+  std::vector<std::string> levels;
+#ifdef __x86_64__
+  constexpr std::pair<const char*, const char*> needs[] = {
+      {"x86-64-v4", "avx512f avx512bw avx512dq avx512vl"},
+      {"x86-64-v3", "avx2 bmi2 fma"},
+      {"x86-64-v2", "sse4.2 popcnt"}};
+  for (const auto& [level, features] : needs) {
+    if (missing_feature(features).empty()) levels.emplace_back(level);
+  }
+#endif
+  return levels;
 }
 
 }  // namespace kokkos_jit::jit

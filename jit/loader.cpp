@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "jit/cpu.hpp"
 #include "jit/installation.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
@@ -34,6 +35,12 @@ const void* load(const cache::Fields& entry) {
   void* handle = dlopen(fresh_path(copy.descriptor()).c_str(), RTLD_NOW | RTLD_LOCAL);
   const void* code = handle != nullptr ? dlsym(handle, "kokkos_jit_entry") : nullptr;
   if (code == nullptr) throw std::runtime_error(concat("it cannot be loaded: ", dlerror()));
+  const auto* features = static_cast<const char*>(dlsym(handle, "kokkos_jit_features"));
+  if (const std::string lacking = missing_feature(features != nullptr ? features : "");
+      !lacking.empty()) {
+    throw std::runtime_error(
+        concat("it needs ", lacking, ", which this CPU lacks; see KOKKOS_JIT_ARCH"));
+  }
   return code;
 }
 

@@ -16,6 +16,8 @@
 
 #include "jit/inputs.hpp"
 #include "jit/loader.hpp"
+#include "jit/lookup.hpp"
+#include "jit/record.hpp"
 #include "jit/worker_process.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -34,10 +36,11 @@ class Queue {
     return *queue;
   }
 
-  ShimPointer submit(Request request, bool awaited) {
+  ShimPointer submit(Request request, bool awaited, bool loads = true) {
     auto shim = std::make_shared<Shim>(Order{std::move(request), settings()});
     const std::lock_guard lock(mutex_);
     shim->awaited_ = awaited;
+    shim->loads_ = loads;
     enqueue(shim);
     // One that will be waited for is looked up by its waiter, without starting the thread.
     if (!awaited) wake();
@@ -120,7 +123,7 @@ class Queue {
 
   void enqueue(const ShimPointer& shim) {
     shim->state_ = State::unseen;
-    const auto is_awaited = [](const ShimPointer& other) { return other->awaited_; };
+    const auto is_awaited = [](const ShimPointer& other) { return other->awaited_.load(); };
     pending_.insert(
         shim->awaited_ ? std::ranges::find_if_not(pending_, is_awaited) : pending_.end(), shim);
   }
@@ -214,8 +217,13 @@ class Queue {
   void look_up(const ShimPointer& shim) {
     const auto began = Clock::now();
     const Order& order = shim->order_;
-    std::string why = "it is not in the cache";
-    if (const auto entry = find_current(*store_for(*order.settings), order, &why)) {
+    const std::string& record = (*order.settings)["RECORD"].text;
+    if (!record.empty() && order.request.product != Product::specialization)
+      append_to_record(record, order.request);
+    const auto store = store_for(*order.settings);
+    std::string why;
+    if (const auto entry =
+            shim->loads_ ? find_runnable(*store, order, why) : find_current(*store, order, &why)) {
       try {
         log::debug(concat("found ", shim->name(), " in the cache"));
         return succeed(shim, *entry, false, began);
@@ -223,8 +231,19 @@ class Queue {
         why = error.what();
       }
     }
-    log::info(concat("need ", shim->name(), ": ", why));
-    miss(shim, why);
+    const bool cannot_compile = order.settings->mode() == Mode::never;
+    if (why.empty() && (cannot_compile || log::shows(log::Level::info)))
+      why = nearest_difference(*store, order);
+    const std::string message =
+        concat(shim->name(), ": ", why.empty() ? "it is not in the cache" : why);
+    // A near miss means that the job was prepared, but for something else.
+    if (cannot_compile && !why.empty() && !shim->awaited_ &&
+        order.request.product == Product::shim) {
+      log::warning("never", "running without " + message);
+    } else {
+      log::info("need " + message);
+    }
+    miss(shim, message);
   }
 
   void miss(const ShimPointer& shim, const std::string& why) {
@@ -234,8 +253,7 @@ class Queue {
       shim->state_ = State::missing;
       wake();
     } else {
-      shim->error_ =
-          concat(shim->name(), ": ", why, ", and KOKKOS_JIT_MODE=never forbids compiling");
+      shim->error_ = why + ", and KOKKOS_JIT_MODE=never forbids compiling";
       finish(shim, State::deferred);
     }
   }
@@ -287,7 +305,7 @@ class Queue {
                Clock::time_point began) {
     const Product product = shim->request().product;
     const void* code = shim.get();
-    if (product != Product::interface) {
+    if (product != Product::interface && shim->loads_) {
       const std::lock_guard still(fragile_);
       code = load(entry);
     }
@@ -335,6 +353,9 @@ class Queue {
 
 ShimPointer submit(Request request) { return Queue::instance().submit(std::move(request), false); }
 ShimPointer demand(Request request) { return Queue::instance().submit(std::move(request), true); }
+ShimPointer build_only(Request request) {
+  return Queue::instance().submit(std::move(request), true, false);
+}
 void start_demanded() { Queue::instance().hasten(); }
 
 void wait(const ShimPointer& shim, const Interrupt& interrupt) {

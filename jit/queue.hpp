@@ -58,7 +58,8 @@ class Shim {
   cache::Fields details_;
   // The queue's lock guards changes to the rest.
   std::atomic<State> state_ = State::deferred;
-  bool awaited_ = false;
+  std::atomic<bool> awaited_ = false;
+  bool loads_ = true;
   std::string error_;
 };
 
@@ -76,6 +77,8 @@ struct Stats {
 std::shared_ptr<Shim> submit(Request request);
 // The same for a request that will be waited for, and whose failure is reported then.
 std::shared_ptr<Shim> demand(Request request);
+// Like `demand`, for the cache alone: the code may be for another machine, and is not loaded.
+std::shared_ptr<Shim> build_only(Request request);
 // Starts on demanded shims that nobody waits for yet.
 void start_demanded();
 // Moves `shim` to the front and returns once it is loaded. Throws CompileError.

@@ -26,7 +26,7 @@ Request Request::decode(const cache::Fields& fields) {
   request.product = letter_of<Product>(fields["product"], "svi");
   for (const std::string& bytes : fields.all("attempt")) {
     const auto attempt = cache::Fields::decode(bytes);
-    const auto needs = static_cast<Needs>(letter_of<char>(attempt["needs"], "01234") - '0');
+    const auto needs = static_cast<Needs>(letter_of<char>(attempt["needs"], "012345") - '0');
     request.attempts.push_back({needs, attempt["prelude"], attempt["source"]});
   }
   request.gpu = fields["gpu"];

@@ -17,7 +17,8 @@ enum class Product : char {
 // How much of Kokkos a source is compiled against. Each step costs more time.
 enum class Needs : char {
   nothing,
-  lean,       // the headers of include/kokkos_jit/lean
+  python,  // no Kokkos, but the interpreter's symbols and the compiler that built its other modules
+  lean,    // the headers of include/kokkos_jit/lean
   lean_skim,  // the same, reading past errors; for an interface only
   kokkos_headers,
   kokkos_runtime,  // it has parallel regions, so only the compiler that built Kokkos will do

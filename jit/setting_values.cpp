@@ -37,6 +37,19 @@ Normalized count(std::string_view text) {
   return value >= 1 && value <= 4096 ? Normalized(concat(value)) : std::nullopt;
 }
 
+Normalized byte_count(std::string_view text) {
+  const size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::string unit = lowercase(trim(text.substr(digits)));
+  const size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit[0]);
+  if (power == std::string_view::npos ||
+      (unit.size() > 1 && !one_of(unit.substr(1), {"b", "i", "ib"})))
+    return std::nullopt;
+  const double bytes = parse_number<double>(text.substr(0, digits)).value_or(0) *
+                       static_cast<double>(uint64_t{1} << (10 * power));
+  return bytes >= 1 && bytes < 1e18 ? Normalized(concat(static_cast<uint64_t>(bytes)))
+                                    : std::nullopt;
+}
+
 Normalized seconds(std::string_view text) {
   const double value = parse_number<double>(text).value_or(0);
   return value > 0 && value <= 1e6 ? Normalized(text) : std::nullopt;

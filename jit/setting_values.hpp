@@ -16,6 +16,7 @@ Normalized path(std::string_view text);
 Normalized path_list(std::string_view text);
 Normalized program(std::string_view text);
 Normalized count(std::string_view text);
+Normalized byte_count(std::string_view text);
 Normalized seconds(std::string_view text);
 Normalized flags(std::string_view text);
 Normalized chips(std::string_view text);

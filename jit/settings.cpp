@@ -27,13 +27,18 @@ std::string default_cache() {
 constexpr Setting table[] = {
     {"CACHE_DIR", "The writable cache", "a folder", "kokkos-jit in the XDG cache folder",
      default_cache, values::path, false},
-    {"CACHE_PATH", "Read-only layers under the writable cache", "folders, separated by colons",
-     "none", nothing, values::path_list, false},
+    {"CACHE_PATH", "Read-only layers under the writable cache",
+     "folders and bundles, separated by colons", "none", nothing, values::path_list, false},
+    {"CACHE_SIZE", "The size cap of the writable cache", "bytes, or a size such as 500M or 5G",
+     "5G", [] { return concat(uint64_t{5} << 30); }, values::byte_count, false},
+    {"RECORD", "A file to which each request is added, for `kokkos-jit precompile`", "a file",
+     "none", nothing, values::path, false},
     {"MODE", "When to compile: ahead of need, only what a call waits for, or not at all",
      "background, lazy or never", "background", [] { return concat("background"); },
      [](std::string_view text) { return values::one_of(text, {"background", "lazy", "never"}); },
      false},
-    {"JOBS", "Compilers at once", "a whole number from 1 to 4096", "the cores, at most 16",
+    {"JOBS", "Compilers at once on a node, for one user", "a whole number from 1 to 4096",
+     "the cores, at most 16",
      [] { return concat(std::clamp(sysconf(_SC_NPROCESSORS_ONLN), 1L, 16L)); }, values::count,
      false},
     {"TIMEOUT", "Time limit of one compile", "seconds, above 0", "300",
@@ -200,7 +205,7 @@ cache::StoreOptions Settings::store() const {
   const Value& folder = (*this)["CACHE_DIR"];
   using Trust = cache::Folder::Trust;
   return {folder.text, folder.origin == "default" ? Trust::if_owned : Trust::chosen,
-          split((*this)["CACHE_PATH"].text, ":")};
+          split((*this)["CACHE_PATH"].text, ":"), std::stoull((*this)["CACHE_SIZE"].text)};
 }
 
 std::shared_ptr<const Settings> settings() {

@@ -1,6 +1,7 @@
 #include "jit/worker_process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -79,6 +80,11 @@ void send_log_to_parent() {
     message.add("text", text);
     send(message);
   });
+}
+
+bool parent_is_gone() {
+  pollfd pipe = {STDOUT_FILENO, 0, 0};
+  return poll(&pipe, 1, 0) > 0;
 }
 
 WorkerProcess::WorkerProcess(const Order& order, bool background)

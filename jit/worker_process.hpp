@@ -36,6 +36,8 @@ void send_result(const Result& result);
 // Makes this process, a worker, send what it logs to its parent.
 void send_log_to_parent();
 
+bool parent_is_gone();
+
 class WorkerProcess {
  public:
   using Clock = std::chrono::steady_clock;

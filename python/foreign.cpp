@@ -59,11 +59,6 @@ std::optional<Described> describe_numpy(py::handle object) {
                    1};
 }
 
-Owner holding(py::handle object) {
-  return {[](void* held) { with_interpreter([&] { Py_DECREF(static_cast<PyObject*>(held)); }); },
-          object.inc_ref().ptr()};
-}
-
 View checked_view(const Described& array) {
   require_available(array.space);
   View view(ViewType{array.dtype, array.space, Layout::right, Trait::managed, 0, false});
@@ -98,6 +93,11 @@ bool is_numpy_array(py::handle object) {
     if (std::strcmp(type->tp_name, "numpy.ndarray") == 0) return true;
   }
   return false;
+}
+
+Owner holding(py::handle object) {
+  return {[](void* held) { with_interpreter([&] { Py_DECREF(static_cast<PyObject*>(held)); }); },
+          object.inc_ref().ptr()};
 }
 
 bool is_array(py::handle object) {

@@ -27,6 +27,9 @@ struct Described {
   int64_t stride_bytes;    // what a stride of 1 is
 };
 
+// Holds a new reference to `object`.
+Owner holding(py::handle object);
+
 // Takes over `owner`, even if it throws.
 View adopt(const Described& array, Owner owner, const std::string* label);
 

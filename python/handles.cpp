@@ -1,6 +1,7 @@
 #include "python/handles.hpp"
 
 #include "python/enums.hpp"
+#include "python/generic_casters.hpp"
 #include "python/scalars.hpp"
 #include "runtime/execution.hpp"
 #include "support/text.hpp"
@@ -44,9 +45,10 @@ std::shared_ptr<RandomPool> make_pool(int bits, const py::object& device, const 
 
 // A class whose constructor is the base's with `fixed` as the first arguments.
 void define_subclass(py::module_& module, const py::object& base, const std::string& name,
-                     const py::tuple& fixed) {
-  const py::object type = py::type::of(base)(name, py::make_tuple(base),
-                                             py::dict("__module__"_a = module.attr("__name__")));
+                     const std::string& cpp_type, const py::tuple& fixed) {
+  const py::object type = handle_metaclass()(
+      name, py::make_tuple(base),
+      py::dict("__module__"_a = module.attr("__name__"), "cpp_type"_a = cpp_type));
   type.attr("__init__") = py::cpp_function(
       [base, fixed](const py::object& self, const py::args& arguments, const py::kwargs& keywords) {
         base.attr("__init__")(self, *fixed, *arguments, **keywords);
@@ -87,10 +89,12 @@ void define_handles(py::module_& module) {
     const auto backend = static_cast<Backend>(i);
     if (!is_available(backend)) continue;
     define_subclass(module, space, concat("KokkosExecutionSpace_", row(backend).name),
-                    py::make_tuple(from_enum(backend)));
+                    concat("Kokkos::", row(backend).name), py::make_tuple(from_enum(backend)));
     for (const int bits : {64, 1024}) {
-      define_subclass(module, pool, concat("KokkosXorShift", bits, "Pool_", row(backend).name),
-                      py::make_tuple(bits, from_enum(backend)));
+      define_subclass(
+          module, pool, concat("KokkosXorShift", bits, "Pool_", row(backend).name),
+          concat("Kokkos::Random_XorShift", bits, "_Pool<Kokkos::", row(backend).name, '>'),
+          py::make_tuple(bits, from_enum(backend)));
     }
   }
 }

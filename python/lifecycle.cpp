@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "python/calls.hpp"
+#include "python/generic_casters.hpp"
 #include "python/tools.hpp"
 #include "support/text.hpp"
 
@@ -45,6 +46,10 @@ bool initialize_with(const py::object& num_threads, const py::object& device_id)
                    1) != 0) {
     throw py::error_already_set();
   }
+  if (PyDict_GetItemString(PyImport_GetModuleDict(), "pykokkos") != nullptr) {
+    py::module_::import("kokkos._interop").attr("guide_pykokkos")();
+  }
+  register_clients_types();
   return started;
 }
 

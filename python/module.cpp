@@ -1,8 +1,11 @@
 // kokkos.libpykokkos, under the name that pykokkos-base gave its extension.
 
+#include "python/c_api.hpp"
+#include "python/cache.hpp"
 #include "python/copying.hpp"
 #include "python/creation.hpp"
 #include "python/enums.hpp"
+#include "python/generic_casters.hpp"
 #include "python/handles.hpp"
 #include "python/jit.hpp"
 #include "python/kernels.hpp"
@@ -44,6 +47,8 @@ PYBIND11_MODULE(libpykokkos, module) {
   define_errors(module);
   define_enums(module);
   define_complex(module);
+  define_generic_casters(module);
+  define_c_api(module);
   define_view_base(module);
   define_view_classes(module);
   define_handles(module);
@@ -51,6 +56,7 @@ PYBIND11_MODULE(libpykokkos, module) {
   define_kernels(module);
   define_tools(module);
   define_jit(module);
+  define_cache(module);
   define_lifecycle(module);
   define_backend_version(module);
   module.attr("max_concrete_rank") = max_rank;

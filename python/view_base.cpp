@@ -8,6 +8,7 @@
 #include "python/cuda_interface.hpp"
 #include "python/dlpack.hpp"
 #include "python/enums.hpp"
+#include "python/generic_casters.hpp"
 #include "python/indexing.hpp"
 #include "python/view_object.hpp"
 #include "runtime/view_type.hpp"
@@ -17,8 +18,9 @@ namespace {
 
 void deallocate(PyObject* self) {
   PyTypeObject* type = Py_TYPE(self);
-  if (view_object(self).weak_references != nullptr) PyObject_ClearWeakRefs(self);
-  view_of(self).~View();
+  if (view_object(self).pybind11.weak_references != nullptr) PyObject_ClearWeakRefs(self);
+  delist(view_object(self));
+  view_object(self).view.~View();
   type->tp_free(self);
   Py_DECREF(type);
 }
@@ -127,7 +129,8 @@ PyMethodDef view_methods[] = {
 };
 
 PyMemberDef members[] = {
-    {"__weaklistoffset__", T_PYSSIZET, sizeof(PyObject) + sizeof(View), READONLY, nullptr},
+    {"__weaklistoffset__", T_PYSSIZET,
+     sizeof(PyObject) + offsetof(abi::Pybind11Instance, weak_references), READONLY, nullptr},
     {},
 };
 

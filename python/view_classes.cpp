@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "python/view_object.hpp"
+#include "python/generic_casters.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/shims.hpp"
 #include "runtime/view_type.hpp"
@@ -12,7 +12,7 @@ namespace kokkos_jit::python {
 namespace {
 
 PyObject* home_module;
-const ViewClass* classes[view_type_count];
+ViewClass* classes[view_type_count];
 std::unordered_map<PyTypeObject*, ViewType> view_types;
 
 py::object module_attribute(const std::string& name) {
@@ -33,15 +33,17 @@ py::object module_attribute(const std::string& name) {
 
 }  // namespace
 
-const ViewClass& class_of(ViewType type) {
+ViewClass& class_of(ViewType type) {
   if (type.dynamic) type.rank = 0;
-  const ViewClass*& known = classes[number_of(type)];
+  ViewClass*& known = classes[number_of(type)];
   if (known == nullptr) {
     require_available(type.space);
     // Without this, CPython would insert a slower deallocator of its own.
     PyType_Slot slots[] = {slot(Py_tp_dealloc, view_base->tp_dealloc), {}};
     known = new ViewClass{define_type(home_module, class_name(type), 0, slots, view_base),
                           default_label(type)};
+    // Before Python 3.12, a type made from a spec cannot be given a metaclass in any other way.
+    Py_SET_TYPE(known->type, reinterpret_cast<PyTypeObject*>(Py_NewRef(view_metaclass())));
     view_types.emplace(known->type, type);
   }
   return *known;
@@ -55,10 +57,12 @@ ViewType view_type_of(PyTypeObject* type) {
 }
 
 py::object to_python(View view, PyTypeObject* subclass, bool with_shim) {
-  PyTypeObject* type = subclass != nullptr ? subclass : class_of(view.type).type;
+  ViewClass& kind = class_of(view.type);
+  PyTypeObject* type = subclass != nullptr ? subclass : kind.type;
   if (with_shim && kokkos_is_usable()) request_shim(view.type);
   py::object self = checked(type->tp_alloc(type, 0));
-  new (&view_of(self)) View(std::move(view));
+  new (&view_object(self).view) View(std::move(view));
+  enlist(view_object(self), kind);
   return self;
 }
 

@@ -2,33 +2,53 @@
 // compiler; all of them take their behaviour from the one base class.
 #pragma once
 
+#include "kokkos_jit/interop/abi.hpp"
 #include "python/native.hpp"
 #include "runtime/view.hpp"
 
 namespace kokkos_jit::python {
 
+struct ViewObject;
+
+struct ViewClass {
+  PyTypeObject* type;
+  std::string label;  // of a View that was given none
+  // Set once a module with generic casters needs the exact C++ type.
+  const abi::Typed* typed = nullptr;
+  ViewObject* first = nullptr;  // of its living objects
+};
+
 struct ViewObject {
   PyObject base;
+  abi::Pybind11Instance pybind11;
   View view;
-  PyObject* weak_references;
+  ViewClass* kind;
+  ViewObject* next;
+  ViewObject** link;  // what points to this one
   // pykokkos disguises device pointers as NumPy arrays, wraps them, and expects them back.
   bool came_from_buffer;
 };
 
 inline PyTypeObject* view_base = nullptr;
 
-inline bool is_view(py::handle object) { return PyObject_TypeCheck(object.ptr(), view_base) != 0; }
+inline bool is_view(py::handle object) {
+  return Py_TYPE(object.ptr())->tp_base == view_base ||
+         PyObject_TypeCheck(object.ptr(), view_base) != 0;
+}
 inline ViewObject& view_object(py::handle self) {
   return *reinterpret_cast<ViewObject*>(self.ptr());
 }
-inline View& view_of(py::handle self) { return view_object(self).view; }
 
-struct ViewClass {
-  PyTypeObject* type;
-  std::string label;  // of a View that was given none
-};
+// C++ may have resized the exact View that this object carries.
+void refresh(ViewObject& self);
 
-const ViewClass& class_of(ViewType type);
+inline View& view_of(py::handle self) {
+  ViewObject& object = view_object(self);
+  if (object.pybind11.value != nullptr) refresh(object);
+  return object.view;
+}
+
+ViewClass& class_of(ViewType type);
 // What `type` or one of its bases is the class of. The rank of a DynRankView's is 0.
 ViewType view_type_of(PyTypeObject* type);
 

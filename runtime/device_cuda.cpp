@@ -15,7 +15,8 @@ std::atomic<const char*> why_unusable = nullptr;
 
 int attribute(cudaDeviceAttr which) {
   int value = 0;
-  check(cudaDeviceGetAttribute(&value, which, our_id), "asking for the GPU's model");
+  check(cudaDeviceGetAttribute(&value, which, our_id),
+        "asking for the GPU's model (with no GPU here, name one in KOKKOS_JIT_ARCH)");
   return value;
 }
 

@@ -8,6 +8,7 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "jit/loader.hpp"
 #include "kokkos_jit/compat.hpp"
 #include "runtime/device.hpp"
 #include "runtime/errors.hpp"
@@ -71,6 +72,7 @@ void after_fork_in_child() {
 }
 
 void attach() {
+  jit::share_kokkos();
   threads = Kokkos::DefaultHostExecutionSpace().concurrency();
 #ifdef KOKKOS_ENABLE_CUDA
   device::attach(Kokkos::Cuda().cuda_device(), Kokkos::Cuda().cuda_stream());
@@ -104,7 +106,8 @@ bool initialize(const std::vector<std::string>& command_line) {
 bool finalize() {
   if (!is_running() || !owned) return false;
   if (kokkos_is_usable()) {
-    Kokkos::finalize();
+    phase = Phase::ended;
+    compat::finalize_leniently();
   } else {
     // Finalizing would abort, and at exit Kokkos would complain that we did not.
     std::atexit([] { std::cerr.setstate(std::ios::failbit); });
@@ -137,6 +140,8 @@ int openmp_version() {
 #endif
 }
 
+const void* kokkos_identity() { return compat::identity(); }
+std::string kokkos_configuration() { return compat::configuration(); }
 std::string_view view_hooks() { return compat::view_hooks; }
 
 }  // namespace kokkos_jit

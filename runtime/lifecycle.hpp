@@ -32,5 +32,7 @@ Backend default_backend();
 Backend default_host_backend();
 int openmp_version();  // -1 without that back end
 std::string_view view_hooks();
+const void* kokkos_identity();
+std::string kokkos_configuration();
 
 }  // namespace kokkos_jit

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <map>
-#include <tuple>
 
 #include "runtime/device.hpp"
 #include "runtime/host.hpp"
@@ -21,7 +20,14 @@ std::atomic<const ShimPointer*> view_shims[view_type_count];
 std::atomic<int64_t> served_by_core;
 std::atomic<int64_t> served_by_shims;
 
-struct Conversions : std::map<std::tuple<DType, DType, bool>, ShimPointer> {};
+struct Demanded : std::map<std::string, ShimPointer> {};
+
+template <class Make>
+ShimPointer demand_once(const std::string& name, const Make& make_request) {
+  if (ShimPointer known = (*lock_global<Demanded>())[name]) return known;
+  ShimPointer shim = jit::demand(make_request());
+  return (*lock_global<Demanded>())[name] = shim;
+}
 
 std::atomic<const ShimPointer*>& slot(ViewType type) {
   if (type.dynamic) type.rank = max_dynamic_rank;
@@ -79,17 +85,46 @@ const abi::Mover& mover_for(ViewType dst, ViewType src, bool on_device) {
 }
 
 const abi::Mover& converter(DType to, DType from, bool on_device, const jit::Interrupt& interrupt) {
-  const auto key = std::tuple(to, from, on_device);
-  ShimPointer shim = (*lock_global<Conversions>())[key];
-  if (!shim) {
-    shim = jit::demand(mover_request(
-        concat("the conversion of ", row(from).numpy, " to ", row(to).numpy), on_device,
+  const std::string name = concat("the conversion of ", row(from).numpy, " to ", row(to).numpy,
+                                  on_device ? " on the GPU" : "");
+  const ShimPointer shim = demand_once(name, [&] {
+    return mover_request(
+        name, on_device,
         concat("using To = Into<", convertible(to), ">;\nusing From = ", convertible(from), ";\n"),
-        max_rank));
-    (*lock_global<Conversions>())[key] = shim;
-  }
+        max_rank);
+  });
   wait_for(shim, interrupt);
   return *shim->entry<abi::Mover>();
+}
+
+ShimPointer typed_shim(const std::string& cpp_type) {
+  return demand_once(cpp_type, [&] {
+    const auto include_if = [&](const char* word, const char* header) {
+      return cpp_type.find(word) != std::string::npos ? concat("#include <", header, ">\n") : "";
+    };
+    jit::Request request;
+    request.name = cpp_type;
+    request.attempts = {
+        {cpp_type.find("Pool") != std::string::npos ? jit::Needs::kokkos_runtime
+                                                    : jit::Needs::kokkos_headers,
+         "kokkos_jit/kernel/full.hpp",
+         concat(include_if("DynRank", "Kokkos_DynRankView.hpp"),
+                include_if("Pool", "Kokkos_Random.hpp"),
+                "#include <kokkos_jit/interop/typed.hpp>\nKOKKOS_JIT_ENTRY(kokkos_jit::abi::Typed) "
+                "= kokkos_jit::interop::typed<",
+                cpp_type, ">();\n")}};
+    return request;
+  });
+}
+
+ShimPointer registrar_shim(const std::string& pybind11_headers, const std::string& python_headers) {
+  jit::Request request;
+  request.name = "the link to pybind11";
+  request.include_dirs = {pybind11_headers, python_headers};
+  request.attempts = {
+      {jit::Needs::python, "kokkos_jit/interop/registrar.hpp",
+       "KOKKOS_JIT_ENTRY(kokkos_jit::abi::Registrar) = kokkos_jit::interop::registrar;\n"}};
+  return jit::demand(std::move(request));
 }
 
 void wait_for(const ShimPointer& shim, const jit::Interrupt& interrupt) {

@@ -22,6 +22,11 @@ const abi::Mover& mover_for(ViewType dst, ViewType src, bool on_device);
 // Waits for its shim.
 const abi::Mover& converter(DType to, DType from, bool on_device, const jit::Interrupt& interrupt);
 
+// Each is requested once, and must be waited for. Their entries are abi::Typed and abi::Registrar.
+std::shared_ptr<jit::Shim> typed_shim(const std::string& cpp_type);
+std::shared_ptr<jit::Shim> registrar_shim(const std::string& pybind11_headers,
+                                          const std::string& python_headers);
+
 // Waits, as a region of Kokkos Tools.
 void wait_for(const std::shared_ptr<jit::Shim>& shim, const jit::Interrupt& interrupt);
 

@@ -58,6 +58,32 @@ std::string cpp_name(ViewType type) {
                 flag == 0 ? "" : concat(", Kokkos::MemoryTraits<", flag, "u> "), '>');
 }
 
+std::optional<ViewType> parse_cpp_name(const std::string& name) {
+  const auto has = [&](const std::string& part) {
+    return name.find(replace_all(part, " ", "")) != std::string::npos;
+  };
+  ViewType type = {{},
+                   {},
+                   {},
+                   {},
+                   static_cast<uint8_t>(std::ranges::count(name, '*')),
+                   name.starts_with("Kokkos::Dyn")};
+  const auto pick = [&]<class Enum>(Enum& member, auto spelling) {
+    for (size_t i = 0; i < rows_of(member).size(); ++i) {
+      if (has(spelling(rows_of(member)[i]))) member = static_cast<Enum>(i);
+    }
+  };
+  pick(type.dtype,
+       [&](const DTypeRow& dtype) { return concat("View<", dtype.cpp, stars(type), ','); });
+  pick(type.space, [](const SpaceRow& space) { return concat("::", space.name); });
+  pick(type.layout, [](const NamedRow& layout) { return concat("::", layout.name); });
+  pick(type.trait, [](const TraitRow& trait) { return concat("Traits<", trait.flag, "u>"); });
+  const bool exists =
+      type.rank <= max_rank && is_available(type.space) && type.trait != Trait::unmanaged;
+  return exists && replace_all(cpp_name(type), " ", "") == name ? std::optional(type)
+                                                                : std::nullopt;
+}
+
 std::string mismatch(const abi::Wanted& wanted, const View& given) {
   const auto spelled = [](ViewType type, bool is_const, const int64_t* fixed) {
     std::string data = concat(is_const ? "const " : "", row(type.dtype).cpp);

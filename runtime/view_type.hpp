@@ -30,6 +30,8 @@ std::optional<ViewType> parse_class_name(std::string_view name);
 std::string default_label(ViewType type);
 // Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace, ...>
 std::string cpp_name(ViewType type);
+// The inverse of that, for a name without blanks.
+std::optional<ViewType> parse_cpp_name(const std::string& name);
 // "wanted Kokkos::View<...>, but got ..."
 std::string mismatch(const abi::Wanted& wanted, const View& given);
 

@@ -106,6 +106,11 @@ std::string name_of(std::string_view path) { return std::string(path.substr(path
 
 std::string read_file(const std::string& path) { return File(path, O_RDONLY).read_all(); }
 
+std::string read_file_unnoticed(const std::string& path) {
+  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOATIME));
+  return file ? file.read_all() : read_file(path);
+}
+
 void write_file(const std::string& path, std::string_view bytes) {
   File file(path, O_WRONLY | O_CREAT | O_TRUNC);
   file.write(bytes);

@@ -47,6 +47,8 @@ std::string folder_of(std::string_view path);
 std::string name_of(std::string_view path);
 
 std::string read_file(const std::string& path);
+// Leaves its access time alone, where the file is ours.
+std::string read_file_unnoticed(const std::string& path);
 void write_file(const std::string& path, std::string_view bytes);
 
 // A file that appears under its name whole, at `commit`, or never.

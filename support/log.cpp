@@ -32,12 +32,14 @@ void print(const char* kind, const std::string& message) {
 }  // namespace
 
 void set_level(Level level) { threshold = level; }
+bool shows(Level level) { return level <= threshold; }
 void redirect(Sink sink) { destination = sink; }
 
 void emit(Level level, const std::string& topic, const std::string& message) {
   if (const Sink sink = destination) return sink(level, topic, message);
+  if (level == Level::progress && isatty(STDERR_FILENO) == 0) return;
   if (level == Level::warning && !first_time(topic)) level = Level::info;
-  if (level <= threshold) print(level == Level::warning ? "warning: " : "", message);
+  if (shows(level)) print(level == Level::warning ? "warning: " : "", message);
 }
 
 void warning(const std::string& topic, const std::string& message) {
@@ -46,8 +48,6 @@ void warning(const std::string& topic, const std::string& message) {
 void info(const std::string& message) { emit(Level::info, "", message); }
 void debug(const std::string& message) { emit(Level::debug, "", message); }
 
-void progress(const std::string& message) {
-  if (threshold != Level::off && isatty(STDERR_FILENO) != 0) print("", message);
-}
+void progress(const std::string& message) { emit(Level::progress, "", message); }
 
 }  // namespace kokkos_jit::log

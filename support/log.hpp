@@ -5,9 +5,10 @@
 
 namespace kokkos_jit::log {
 
-enum class Level { off, warning, info, debug };
+enum class Level { off, progress, warning, info, debug };
 
 void set_level(Level level);
+bool shows(Level level);
 
 // A process warns once per topic; further trouble of that kind is logged as `info`.
 void warning(const std::string& topic, const std::string& message);

@@ -56,6 +56,14 @@ def wait_until(condition, seconds=60):
         time.sleep(0.005)
 
 
+# A compiler that says it has started, and goes on once the test lets it.
+HELD = """
+echo $$ >> "$HERE/started"
+while [ ! -e "$HERE/go" ]; do sleep 0.01; done
+exec "$CXX" "$@"
+"""
+
+
 class Sandbox:
     """A folder with a cache. Keywords in capitals set KOKKOS_JIT_* variables; None unsets one."""
 
@@ -118,6 +126,11 @@ class Sandbox:
     def entries(self):
         return sorted(self.cache.glob("*/*.kjc"))
 
+    def named(self, word):
+        """The entries that have `word` in their name."""
+        listed = json.loads(self.cli("cache", "list", "--json").stdout)
+        return [Path(entry["path"]) for entry in listed if word in entry.get("name", "")]
+
     def program(self, name, body):
         """A shell script that can stand in for a compiler. $CXX is the real one."""
         path = self.folder / name
@@ -125,6 +138,15 @@ class Sandbox:
         path.write_text(lines + textwrap.dedent(body) + "\n")
         path.chmod(0o755)
         return path
+
+    def started(self):
+        """The pid of the first HELD compiler, once there is one."""
+        pids = self.folder / "started"
+        wait_until(lambda: pids.exists() and pids.read_text())
+        return int(pids.read_text().split()[0])
+
+    def go(self):
+        (self.folder / "go").touch()
 
     def library(self, source, *flags):
         """Builds a shared library from tests/native."""

@@ -10,22 +10,10 @@ import sys
 import pytest
 
 import kokkos
-from support import INSTALLATION, ROOT, SPACES, needs_clang, wait_until
+from support import HELD, INSTALLATION, ROOT, SPACES, needs_clang, wait_until
 
 ONE_VIEW = "v = kokkos.array([40, 40])\n"
 COPY = ONE_VIEW + "v[0] = 3; kokkos.deep_copy(v.T, v.create_mirror()); assert v[5, 0] == 3\n"
-# A compiler that says it has started, and goes on once the test lets it.
-HELD = """
-echo $$ >> "$HERE/started"
-while [ ! -e "$HERE/go" ]; do sleep 0.01; done
-exec "$CXX" "$@"
-"""
-
-
-def started(sandbox):
-    wait_until(lambda: (sandbox.folder / "started").exists())
-    wait_until(lambda: (sandbox.folder / "started").read_text())
-    return int((sandbox.folder / "started").read_text().split()[0])
 
 
 @pytest.mark.parametrize("space", SPACES, ids=str)
@@ -59,12 +47,12 @@ def test_a_loaded_shim_really_runs(sandbox, work):
 
 def test_views_and_exit_never_wait_for_the_compiler(sandbox):
     process = sandbox.start(COPY + "input()", CXX=sandbox.program("held", HELD))
-    started(sandbox)
+    sandbox.started()
     process.stdin.write("\n")
     # This reads to the end of the pipes, so it also shows that the worker holds none of them.
     assert sandbox.finish(process).stderr == ""
     assert sandbox.entries() == []
-    (sandbox.folder / "go").touch()
+    sandbox.go()
     wait_until(sandbox.entries)
     assert sandbox.stats(ONE_VIEW, CXX=sandbox.folder / "held")["cache_hits"] == 1
 
@@ -80,10 +68,10 @@ def test_awaited_work_goes_first(sandbox):
 def test_ctrl_c_ends_a_wait(sandbox):
     script = ONE_VIEW + "try:\n kokkos.jit.wait()\nexcept KeyboardInterrupt:\n print('stopped')"
     process = sandbox.start(script, CXX=sandbox.program("held", HELD), TIMEOUT=20)
-    started(sandbox)
+    sandbox.started()
     process.send_signal(signal.SIGINT)
     assert sandbox.finish(process).stdout == "stopped\n"
-    (sandbox.folder / "go").touch()
+    sandbox.go()
 
 
 def test_a_long_wait_is_announced_on_a_terminal(sandbox):
@@ -92,7 +80,7 @@ def test_a_long_wait_is_announced_on_a_terminal(sandbox):
     env = sandbox.environment(CXX=sandbox.program("held", HELD))
     with subprocess.Popen([sys.executable, "-c", script], env=env, stderr=screen):
         shown = os.read(terminal, 1000).decode()
-        (sandbox.folder / "go").touch()
+        sandbox.go()
     os.close(terminal)
     os.close(screen)
     assert "compiling KokkosView<float64**, LayoutRight, HostSpace>" in shown

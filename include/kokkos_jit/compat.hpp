@@ -6,6 +6,11 @@
 // duplicate.
 #pragma GCC visibility push(default)
 #include <Kokkos_Core.hpp>
+#if KOKKOS_VERSION >= 40000
+#define KOKKOS_IMPL_PUBLIC_INCLUDE
+#include <impl/Kokkos_ExecSpaceManager.hpp>
+#undef KOKKOS_IMPL_PUBLIC_INCLUDE
+#endif
 #pragma GCC visibility pop
 
 #include <string>
@@ -107,6 +112,17 @@ class ForeignRecord : public Record {
   Kokkos::Impl::SharedAllocationHeader header_;
 };
 
+// Kokkos::finalize, less its last step, which would make the release of any View abort. C++ objects
+// that Python owns hold Views until the interpreter ends, and statics do so even longer.
+inline void finalize_leniently() {
+#if KOKKOS_VERSION >= 40000
+  Kokkos::Impl::pre_finalize();
+  Kokkos::Impl::ExecSpaceManager::get_instance().finalize_spaces();
+#else
+  Kokkos::Tools::finalize();
+#endif
+}
+
 inline bool is_finalized() {
 #if KOKKOS_VERSION >= 30700
   return Kokkos::is_finalized();
@@ -144,11 +160,31 @@ inline void lend_openmp_instance() {
 #endif
 }
 
+// Equal in two modules only if they call one copy of Kokkos.
+static inline const void* identity() {
+  return reinterpret_cast<const void*>(&Kokkos::is_initialized);
+}
+
+// What two modules must agree on to share Views.
+static inline std::string configuration() {
+  return std::to_string(KOKKOS_VERSION) + " (" + Kokkos::DefaultExecutionSpace::name() + ", " +
+         Kokkos::DefaultHostExecutionSpace::name() + ", Views of " +
+         std::to_string(sizeof(Kokkos::View<double**>)) +
+         " bytes"
+#ifdef KOKKOS_ENABLE_DEBUG
+         ", debug"
+#endif
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+         ", bounds checks"
+#endif
+         ")";
+}
+
 inline constexpr bool launches_are_thread_safe = KOKKOS_VERSION >= 40400;
 
 // How the C++ name of a View for Python ends.
 inline constexpr std::string_view view_hooks =
-#if KOKKOS_VERSION >= 30700
+#if KOKKOS_VERSION >= 30700 && KOKKOS_VERSION < 50000
     ", Kokkos::Experimental::EmptyViewHooks";
 #else
     "";

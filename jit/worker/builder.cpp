@@ -10,6 +10,7 @@
 
 #include "jit/inputs.hpp"
 #include "jit/worker/scratch.hpp"
+#include "jit/worker/slot.hpp"
 #include "jit/worker/toolchain.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -28,17 +29,16 @@ struct Failure : std::exception {
 
 class Builder {
  public:
-  explicit Builder(const Order& order)
-      : order_(order), places_(order.places()), store_(order.settings->store()) {}
+  Builder(const Order& order, bool background)
+      : order_(order),
+        places_(order.places()),
+        store_(order.settings->store()),
+        background_(background) {}
 
   Result build() {
     try {
-      bool compiled = false;
-      const Fields entry = once(order_, [&] {
-        compiled = true;
-        return compile();
-      });
-      return {compiled ? Result::Kind::compiled : Result::Kind::found, entry.encode()};
+      const Fields entry = once(order_, [&] { return compile(); });
+      return {compiling_ ? Result::Kind::compiled : Result::Kind::found, entry.encode()};
     } catch (const Failure& failure) {
       const Outcome::Kind kind = failure.outcome.kind;
       return {kind == Outcome::Kind::refused  ? Result::Kind::rejected
@@ -53,7 +53,8 @@ class Builder {
   template <class Make>
   Fields once(const Order& order, Make make) {
     cache::Lock lock = store_.lock(order.key());
-    acquire(lock, order.request.name);
+    acquire(lock, std::min<std::chrono::milliseconds>(order.settings->timeout(), 60s),
+            "another process to compile " + order.request.name);
     store_.refresh(order.key());
     if (auto entry = find_current(store_, order)) return std::move(*entry);
 
@@ -64,25 +65,32 @@ class Builder {
     return entry;
   }
 
-  // The holder may be stopped and not dead, so patience has an end.
-  void acquire(cache::Lock& lock, const std::string& name) const {
-    if (lock.try_acquire()) return;
-    log::info(concat("waiting for another process to compile ", name));
-    const auto patience = std::min<std::chrono::milliseconds>(order_.settings->timeout(), 60s);
+  // A holder may be stopped and not dead, so patience has an end.
+  template <class Resource>
+  void acquire(Resource& resource, std::chrono::milliseconds patience,
+               const std::string& what) const {
+    if (resource.try_acquire()) return;
+    log::info("waiting for " + what);
     const auto began = std::chrono::steady_clock::now();
-    while (!lock.try_acquire()) {
+    bool announced = false;
+    while (!resource.try_acquire()) {
       const auto waited = std::chrono::steady_clock::now() - began;
-      if (waited > patience) {
+      if (waited > patience)
         return log::warning(
-            "lock", concat("waited ", patience.count(), " ms for another process to compile ", name,
-                           "; compiling it here"));
-      }
+            "lock", concat("waited ", patience.count(), " ms for ", what, "; compiling here"));
+      if (!compiling_ && parent_is_gone()) throw std::runtime_error("nobody needs this any more");
+      if (!background_ && waited > 1s && !std::exchange(announced, true))
+        log::progress("waiting for " + what);
       std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(waited / 8, 5ms, 500ms));
     }
   }
 
   // A compiler that dies ends the search, so that it is not taken for a verdict on the source.
   Fields compile() {
+    // Work that nobody waits for leaves half of the node's compilers free.
+    Slot slot(background_ ? std::max(1, order_.settings->jobs() / 2) : order_.settings->jobs());
+    acquire(slot, order_.settings->timeout(), "one of this node's compilers (KOKKOS_JIT_JOBS)");
+    compiling_ = true;
     const Scratch scratch(places_);
     // The linker reads this itself, so the paths pass through no shell of nvcc's.
     if (const auto folders = library_folders(order_.request); !folders.empty()) {
@@ -106,7 +114,7 @@ class Builder {
   }
 
   Fields compile_with(const Attempt& attempt, const Toolchain& toolchain) {
-    write_file(source_file, attempt.source);
+    write_file(source_file, attempt.source + "\n#include <kokkos_jit/features.hpp>\n");
     write_file(prelude_file, concat(toolchain.definitions, "#include <", attempt.prelude, ">\n"));
     std::vector<std::string> inherited;
     if (!toolchain.precompile.empty()) {
@@ -136,7 +144,11 @@ class Builder {
     const Order order = {request, order_.settings};
     if (auto entry = find_current(store_, order)) return std::move(*entry);
     try {
-      return once(order, [&] { return invoke(toolchain, toolchain.precompile, {}); });
+      return once(order, [&] {
+        Fields entry = invoke(toolchain, toolchain.precompile, {});
+        entry.add("for compilers", "yes");
+        return entry;
+      });
     } catch (Failure& failure) {
       // It is not the user's source that this compiler cannot read.
       if (failure.outcome.kind == Outcome::Kind::refused)
@@ -190,11 +202,15 @@ class Builder {
   const Order& order_;
   const Places places_;
   cache::Store store_;
+  bool background_;
+  bool compiling_ = false;
   bool inputs_held_still_ = true;
 };
 
 }  // namespace
 
-Result build_order(const Order& order) { return Builder(order).build(); }
+Result build_order(const Order& order, bool background) {
+  return Builder(order, background).build();
+}
 
 }  // namespace kokkos_jit::jit

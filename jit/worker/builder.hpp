@@ -6,6 +6,6 @@
 
 namespace kokkos_jit::jit {
 
-Result build_order(const Order& order);
+Result build_order(const Order& order, bool background);
 
 }  // namespace kokkos_jit::jit

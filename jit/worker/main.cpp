@@ -33,13 +33,14 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);
-  if (argc == 2 && std::string_view(argv[1]) == "background") setpriority(PRIO_PROCESS, 0, 10);
+  const bool background = argc == 2 && std::string_view(argv[1]) == "background";
+  if (background) setpriority(PRIO_PROCESS, 0, 10);
   jit::send_log_to_parent();
   try {
     close_inherited_files();
     const auto order =
         jit::Order::decode(cache::Fields::decode(File(dup(STDIN_FILENO)).read_all()));
-    jit::send_result(jit::build_order(order));
+    jit::send_result(jit::build_order(order, background));
   } catch (const std::exception& error) {
     jit::send_result({jit::Result::Kind::broken, error.what()});
   }

@@ -94,7 +94,11 @@ class Commands {
   bool uses_kokkos() const { return needs_ >= Needs::kokkos_headers; }
 
   Toolchain described(const std::string& compiler, std::vector<std::string> inputs) const {
-    constexpr const char* against[] = {"", ", lean headers", ", lean headers", ", Kokkos's headers",
+    constexpr const char* against[] = {"",
+                                       "",
+                                       ", lean headers",
+                                       ", lean headers",
+                                       ", Kokkos's headers",
                                        ", Kokkos's headers and runtime"};
     for (size_t i = 0; i < request_.libraries.size(); ++i) {
       const std::string& library = request_.libraries[i];
@@ -148,7 +152,7 @@ class Commands {
   // not, so that Kokkos's statics stay shared.
   Command linking() const {
     Command flags = {"-shared", "-o", product_file};
-    if (needs_ == Needs::nothing) return flags;
+    if (needs_ <= Needs::python) return flags;
     flags = flags + Command{"-Wl,--no-undefined", "-Wl,--gc-sections", "-Wl,-Bsymbolic-functions"} +
             only_if(uses_kokkos(), {concat("-L", place::kokkos_libraries), "-lkokkoscore"});
     for (size_t i = 0; i < request_.libraries.size(); ++i) {
@@ -208,7 +212,7 @@ std::vector<Toolchain> toolchains(const Order& order, const Attempt& attempt,
   if (!request.gpu.empty() || (attempt.needs >= Needs::kokkos_headers && !build.nvcc.empty()))
     return {commands.nvcc()};
   if (build.clang_library.empty() || !(*order.settings)["CXX"].text.empty() ||
-      attempt.needs == Needs::kokkos_runtime) {
+      attempt.needs == Needs::kokkos_runtime || attempt.needs == Needs::python) {
     return {commands.host_compiler()};
   }
   return {commands.clang(), commands.host_compiler()};

@@ -104,12 +104,12 @@ std::string Function::argument_name(const Signature& signature, int position) co
                 name_);
 }
 
-std::string Function::describe(const Signature& signature) const {
+std::string Function::describe(const Signature& signature, bool with_names) const {
   constexpr const char* launchers[] = {"", "parallel_for", "parallel_reduce", "parallel_scan"};
   std::vector<std::string> words;
   if (signature.head.pattern != Pattern::call) words.push_back(name_);
   for (int i = 0; i < std::ssize(signature.types); ++i) {
-    const std::string name = parameter_name(signature, i);
+    const std::string name = with_names ? parameter_name(signature, i) : "";
     words.push_back(concat(name, name.empty() ? "" : ": ", shown(signature.types[i])));
   }
   const Pattern pattern = signature.head.pattern;

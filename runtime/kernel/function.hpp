@@ -45,7 +45,7 @@ class Function {
   // The name of that parameter alone; empty if it is not known.
   std::string parameter_name(const Signature& signature, int position) const;
   // "parallel_for(axpy, a: float64, x: float64[:])"
-  std::string describe(const Signature& signature) const;
+  std::string describe(const Signature& signature, bool with_names = true) const;
   std::string explain() const;
 
  private:

@@ -132,7 +132,8 @@ std::string generated_part(const Function& function, const Signature& signature)
 
 jit::Request generate(const Function& function, const Signature& signature) {
   const Source& source = function.source();
-  jit::Request request = source.request(function.describe(signature));
+  // Its name is the same with and without clang, so that a miss finds its relatives.
+  jit::Request request = source.request(function.describe(signature, /*with_names=*/false));
   if (signature.on_device()) request.gpu = target_gpu();
   request.facts = Facts::general(source.options, signature).text();
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <random>
 
+#include "cache/bundle.hpp"
 #include "cache/store.hpp"
 #include "support/log.hpp"
 
@@ -82,6 +83,29 @@ TEST_F(StoreTest, TakesTheFirstAcceptableLayer) {
   const auto not_top = [](const Fields& entry) { return entry["product"] != "top"; };
   EXPECT_EQ(store.find(key, not_top).value_or(Fields())["product"], "below");
   EXPECT_FALSE(store.find(Key(), any));
+}
+
+TEST_F(StoreTest, AMutatedBundleGivesItsEntriesExactlyOrIsRefused) {
+  std::map<Key, std::string> sealed;
+  for (const char* name : {"a", "b", "c"})
+    sealed[Digest::of(name)] = seal(Digest::of(name), sample(name));
+  Bundle::write(root + "/bundle", sealed);
+  const std::string whole = read_file(root + "/bundle");
+  std::mt19937 random(2);
+  for (int round = 0; round < 20'000; ++round) {
+    std::string bytes = whole;
+    for (auto edits = random() % 4; edits > 0; --edits)
+      bytes[random() % bytes.size()] = static_cast<char>(random());
+    if (random() % 8 == 0) bytes.resize(random() % (2 * bytes.size()));
+    try {
+      Bundle bundle(File::in_memory("bundle", bytes), "bundle");
+      for (const auto& [entry_key, entry] : sealed)
+        unseal(entry_key, bundle.read(entry_key).value_or(""));
+      EXPECT_EQ(bytes, whole);
+    } catch (const Damaged&) {
+      EXPECT_NE(bytes, whole);
+    }
+  }
 }
 
 TEST_F(StoreTest, ALockExcludesUntilItsEnd) {

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from .. import libpykokkos as _core
-from . import flags, info
+from . import cache, flags, info, precompile
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -15,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="kokkos-jit")
     parser.add_argument("--version", action="version", version=_core.version)
     commands = parser.add_subparsers(required=True, metavar="command")
-    for command in (info, flags):
+    for command in (info, flags, precompile, cache):
         command.add_to(commands)
     options = parser.parse_args(arguments)
     try:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 import os
 import shlex
-import sysconfig
 
 from .. import libpykokkos as _core
+from .._interop import pybind11_headers
 
 
 def add_to(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -25,11 +25,9 @@ def compiler() -> str:
 
 def flags() -> list[str]:
     """Give all that a pybind11 module needs to share this package's Kokkos."""
-    import pybind11
-
     paths = _core._installation()
     ours = os.path.join(os.path.dirname(_core.__file__), "include")
-    headers = [ours, paths["kokkos_include"], pybind11.get_include(), sysconfig.get_path("include")]
+    headers = [ours, paths["kokkos_include"], *map(os.fsdecode, pybind11_headers())]
     folders = [os.path.dirname(paths["kokkos_library"])]
     words = ["-std=c++20", "-O2", "-shared", "-fPIC", *paths["kokkos_flags"].split()]
     if paths["nvcc"]:

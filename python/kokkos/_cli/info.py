@@ -14,6 +14,7 @@ def add_to(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> Non
     """Declare the command."""
     parser = commands.add_parser("info", help="show this build, its compilers and its settings")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--markdown", action="store_true", help="print a table of all settings")
     parser.set_defaults(run=_run)
 
 
@@ -43,6 +44,11 @@ def _facts() -> dict[str, Any]:
 def _run(options: argparse.Namespace) -> None:
     facts = _facts()
     settings = {f"KOKKOS_JIT_{row['name']}": row for row in _core._settings()}
+    if options.markdown:
+        print("| Variable | Meaning | Values | Default |\n|---|---|---|---|")
+        for name, row in settings.items():
+            print(f"| `{name}` | {row['help']} | {row['accepts']} | {row['default']} |")
+        return
     if options.json:
         print(json.dumps({**facts, "settings": settings}, indent=2))
         return

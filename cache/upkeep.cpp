@@ -1,0 +1,110 @@
+#include "cache/upkeep.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+#include <filesystem>
+
+#include "cache/bundle.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_jit::cache {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Calls `visit(file, suffix)` for each file whose name is a key of its subfolder, ".kjc" and then
+// `suffix`.
+template <class Visit>
+void for_each_file(const std::string& root, const Visit& visit) {
+  std::error_code vanished;
+  for (const fs::directory_entry& shard : fs::directory_iterator(root, vanished)) {
+    const std::string digits = shard.path().filename();
+    if (digits.size() != 2 || shard.is_symlink(vanished)) continue;
+    for (const fs::directory_entry& file : fs::directory_iterator(shard.path(), vanished)) {
+      const std::string name = file.path().filename();
+      const size_t end = name.find(Folder::entry_suffix);
+      const std::optional<Key> key = Digest::from_hex(name.substr(0, end));
+      struct stat status = {};
+      if (end == std::string::npos || !key || !name.starts_with(digits) ||
+          lstat(file.path().c_str(), &status) != 0 || !S_ISREG(status.st_mode))
+        continue;
+      visit(Stored{*key, file.path(), static_cast<uint64_t>(status.st_size),
+                   std::max(status.st_atime, status.st_mtime)},
+            name.substr(end + Folder::entry_suffix.size()));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Stored> stored_in(const std::string& root) {
+  std::vector<Stored> entries;
+  for_each_file(root, [&](Stored file, const std::string& suffix) {
+    if (suffix.empty()) entries.push_back(std::move(file));
+  });
+  std::ranges::sort(entries, {}, &Stored::last_used);
+  return entries;
+}
+
+Removed prune(const std::string& root, uint64_t capacity) {
+  const std::time_t an_hour_ago = std::time(nullptr) - 3600;
+  for_each_file(root, [&](const Stored& file, const std::string& suffix) {
+    const bool is_leftover =
+        suffix == Folder::lock_suffix || suffix.ends_with(AtomicFile::temporary_suffix);
+    if (is_leftover && file.last_used < an_hour_ago) unlink(file.path.c_str());
+  });
+
+  const std::vector<Stored> entries = stored_in(root);
+  uint64_t total = 0;
+  for (const Stored& entry : entries) total += entry.size;
+  Removed removed;
+  for (const Stored& entry : entries) {
+    if (capacity != 0 && total - removed.bytes <= capacity) break;
+    if (unlink(entry.path.c_str()) != 0) continue;
+    removed.entries += 1;
+    removed.bytes += entry.size;
+  }
+  return removed;
+}
+
+void prune_after_publishing(const std::string& root, uint64_t capacity, const Key& key,
+                            uint64_t size) {
+  // Keys are random, so this lists the folder about 32 times for each `capacity` bytes written,
+  // with no counter that nodes would have to share.
+  const double draw = (key.bytes[14] * 256 + key.bytes[15]) / 65536.0;
+  if (draw * static_cast<double>(capacity) < 32.0 * static_cast<double>(size))
+    prune(root, capacity);
+}
+
+size_t export_bundle(Store& store, const std::string& path) {
+  std::map<Key, std::string> sealed;
+  store.for_each(nullptr, [&](const Key& key, const Fields& entry) {
+    if (entry["for compilers"].empty()) sealed.try_emplace(key, seal(key, entry));
+  });
+  Bundle::write(path, sealed);
+  return sealed.size();
+}
+
+size_t import_bundle(const StoreOptions& options, const std::string& path) {
+  Bundle bundle(File(path, O_RDONLY | O_NONBLOCK), path);
+  std::map<Key, std::string> sealed;
+  for (const Key& key : bundle.keys(nullptr)) {
+    try {
+      unseal(key, sealed[key] = bundle.read(key).value_or(""));
+    } catch (const Damaged& damage) {
+      throw Damaged(
+          concat(bundle.location(key), " is damaged, so nothing was imported: ", damage.what()));
+    }
+  }
+  if (options.folder.empty())
+    throw std::runtime_error("there is no cache folder; set KOKKOS_JIT_CACHE_DIR");
+  Folder folder(options.folder, options.trust);
+  for (const auto& [key, bytes] : sealed) folder.publish(key, bytes);
+  return sealed.size();
+}
+
+}  // namespace kokkos_jit::cache

@@ -1,0 +1,10 @@
+// What `kokkos-jit cache` and `kokkos-jit precompile` are built on.
+#pragma once
+
+#include "python/calls.hpp"
+
+namespace kokkos_jit::python {
+
+void define_cache(py::module_& module);
+
+}  // namespace kokkos_jit::python

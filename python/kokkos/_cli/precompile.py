@@ -1,0 +1,87 @@
+"""`kokkos-jit precompile`."""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import os
+import sys
+from collections.abc import Callable
+
+from .. import libpykokkos as _core
+from .._config import config
+
+
+def add_to(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
+    """Declare the command."""
+    parser = commands.add_parser(
+        "precompile",
+        help="compile ahead of a job",
+        description="Compile every combination of the options, and whatever the records hold. "
+        "Each option takes several values, and --rank also ranges such as 1-4.",
+    )
+    parser.add_argument("records", nargs="*", help="files that KOKKOS_JIT_RECORD named")
+    for name in ("dtype", "rank", "layout", "space", "trait"):
+        parser.add_argument(f"--{name}", nargs="+", action="extend", default=[])
+    parser.add_argument("--arch", help="another machine's CPU or GPU, as in KOKKOS_JIT_ARCH")
+    parser.set_defaults(run=_run)
+
+
+def _words(values: list[str]) -> list[str]:
+    return [word for value in values for word in value.replace(",", " ").split()]
+
+
+def _ranks(words: list[str]) -> list[int]:
+    ends = [word.partition("-")[::2] for word in words]
+    if not all(low.isdigit() and (high or low).isdigit() for low, high in ends):
+        raise ValueError(f"--rank takes numbers and ranges such as 1-4, not {' '.join(words)}")
+    return [r for low, high in ends for r in range(int(low), min(int(high or low), 9) + 1) or [9]]
+
+
+def _combinations(options: argparse.Namespace) -> list[Callable[[], str]]:
+    chosen = [_words(getattr(options, n)) for n in ("dtype", "rank", "layout", "space", "trait")]
+    if not any(chosen):
+        return []
+    dtypes, ranks, layouts, spaces, traits = chosen
+    every = itertools.product(
+        dtypes or ["float64"],
+        _ranks(ranks or ["1-4"]),
+        [*layouts] or [None],
+        spaces or ["HostSpace"],
+        traits or ["Managed"],
+    )
+    return [_core._precompile_view(*combination) for combination in every]
+
+
+def _show_progress(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        bar = ("#" * (30 * done // total)).ljust(30, ".")
+        print(f"\r[{bar}] {done}/{total}", end="\n" * (done == total), file=sys.stderr, flush=True)
+
+
+def _run(options: argparse.Namespace) -> int:
+    config.mode = "background"
+    config.record = None
+    if options.arch:
+        config.arch = options.arch
+    waits = _combinations(options)
+    for record in options.records:
+        waits += _core._precompile_record(os.fsencode(record))
+    if not waits:
+        raise ValueError("name a record, or View types with --dtype, --rank, --layout or --space")
+
+    errors = []
+    _show_progress(0, len(waits))
+    for done, wait in enumerate(waits, start=1):
+        try:
+            wait()
+        except _core.CompileError as error:
+            errors.append(str(error))
+        _show_progress(done, len(waits))
+    for message in dict.fromkeys(errors):
+        print(f"kokkos-jit: {message}", file=sys.stderr)
+    stats = _core._stats()
+    print(
+        f"{stats['compiled']} compiled, {stats['cache_hits']} already cached, {len(errors)} failed"
+    )
+    return int(bool(errors))
