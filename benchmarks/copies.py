@@ -1,14 +1,21 @@
 """deep_copy from LayoutRight to LayoutLeft, beside Kokkos's own, NumPy, CuPy and PyTorch."""
 
 import ctypes
-import tempfile
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 import kokkos
-from harness import HAS_CUDA, best_time, geometric_mean, peer_library, peer_module, report
+from harness import (
+    HAS_CUDA,
+    best_time,
+    geometric_mean,
+    peer_library,
+    peer_module,
+    private_cache,
+    report,
+)
 
 Case = tuple[str, tuple[int, ...]]
 
@@ -116,5 +123,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as kokkos.config.cache_dir:
+    with private_cache():
         main()

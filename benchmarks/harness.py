@@ -1,7 +1,8 @@
 """Timing, tables and peers, for every benchmark."""
 
+import contextlib
 import hashlib
-import importlib
+import importlib.util
 import json
 import os
 import statistics
@@ -10,7 +11,7 @@ import sys
 import tempfile
 import textwrap
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -58,7 +59,12 @@ def peer_environment(variable: str, name: str) -> Variables | None:
 def peer_library(source: str, *extra: str) -> Path:
     """Builds a file of peers/ ahead of time, against our Kokkos, for this processor."""
     path = HERE / "peers" / source
-    recipe = [path.read_text(), *extra, kokkos.libpykokkos._installation()["kokkos_version"]]
+    recipe = [
+        path.read_text(),
+        (HERE / "peers/bodies.hpp").read_text(),
+        *extra,
+        kokkos.libpykokkos._installation()["kokkos_version"],
+    ]
     digest = hashlib.sha1(repr([recipe, HAS_CUDA]).encode()).hexdigest()[:12]
     library = OUTPUT / f"{path.stem}-{digest}.so"
     if not library.exists():
@@ -69,13 +75,28 @@ def peer_library(source: str, *extra: str) -> Path:
     return library
 
 
+def peer_extension(name: str) -> ModuleType:
+    kokkos.initialize()
+    spec = importlib.util.spec_from_file_location(name, peer_library(f"{name}.cpp"))
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@contextlib.contextmanager
+def private_cache() -> Iterator[None]:
+    """So that no figure depends on what ran before."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as kokkos.config.cache_dir:
+        yield
+
+
 def in_fresh_process(script: str, variables: Variables | None = None) -> Any:
     """Runs `script`, and gives the JSON on the last line that it prints."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder) / "script.py"
         path.write_text("import json, time\nnow = time.perf_counter\n" + textwrap.dedent(script))
         result = subprocess.run(
-            [sys.executable, path],
+            [sys.executable, path.name],
             env=os.environ | (variables or {}),
             cwd=folder,
             stdout=subprocess.PIPE,

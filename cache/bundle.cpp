@@ -75,7 +75,7 @@ std::vector<Key> Bundle::keys(const Key* like) {
 
 std::string Bundle::location(const Key& key) const { return concat(key.hex(), " in ", path_); }
 
-void Bundle::write(const std::string& path, const std::map<Key, std::string>& sealed) {
+std::string Bundle::encode(const std::map<Key, std::string>& sealed) {
   std::vector<Slot> slots;
   uint64_t end = sizeof(BundleHeader) + (sealed.size() * sizeof(Slot));
   for (const auto& [key, bytes] : sealed) {
@@ -84,11 +84,10 @@ void Bundle::write(const std::string& path, const std::map<Key, std::string>& se
   }
   const std::string_view index = bytes_of(slots.data(), slots.size());
   const BundleHeader header = {bundle_magic, bundle_version, slots.size(), end, Digest::of(index)};
-  AtomicFile file(path);
-  file.write(bytes_of(&header, 1));
-  file.write(index);
-  for (const auto& [key, bytes] : sealed) file.write(bytes);
-  file.commit();
+  std::string whole = concat(bytes_of(&header, 1), index);
+  whole.reserve(end);
+  for (const auto& [key, bytes] : sealed) whole += bytes;
+  return whole;
 }
 
 }  // namespace kokkos_jit::cache

@@ -27,8 +27,7 @@ class Bundle final : public Layer {
   std::vector<Key> keys(const Key* like) override;
   std::string location(const Key& key) const override;
 
-  // Whole, or not at all.
-  static void write(const std::string& path, const std::map<Key, std::string>& sealed);
+  static std::string encode(const std::map<Key, std::string>& sealed);
 
  private:
   struct Slot {

@@ -68,7 +68,8 @@ class ReadOnlyLayer final : public Layer {
 
 }  // namespace
 
-Store::Store(StoreOptions options) : options_(std::move(options)) {
+Store::Store(StoreOptions options, std::shared_ptr<Layer> first) : options_(std::move(options)) {
+  if (first) layers_.push_back(std::move(first));
   if (!options_.folder.empty()) {
     auto folder = std::make_unique<Folder>(options_.folder, options_.trust);
     writable_ = folder.get();

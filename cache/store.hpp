@@ -28,7 +28,8 @@ class Store {
  public:
   using Accept = std::function<bool(const Fields&)>;
 
-  explicit Store(StoreOptions options);
+  // `first`, if there is one, is searched before the folder.
+  explicit Store(StoreOptions options, std::shared_ptr<Layer> first = nullptr);
 
   const StoreOptions& options() const { return options_; }
 
@@ -47,7 +48,7 @@ class Store {
  private:
   StoreOptions options_;
   Folder* writable_ = nullptr;
-  std::vector<std::unique_ptr<Layer>> layers_;
+  std::vector<std::shared_ptr<Layer>> layers_;
 };
 
 }  // namespace kokkos_jit::cache

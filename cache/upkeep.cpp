@@ -85,7 +85,9 @@ size_t export_bundle(Store& store, const std::string& path) {
   store.for_each(nullptr, [&](const Key& key, const Fields& entry) {
     if (entry["for compilers"].empty()) sealed.try_emplace(key, seal(key, entry));
   });
-  Bundle::write(path, sealed);
+  AtomicFile file(path);
+  file.write(Bundle::encode(sealed));
+  file.commit();
   return sealed.size();
 }
 

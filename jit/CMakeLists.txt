@@ -10,7 +10,7 @@ configure_file(build.cpp.in build.cpp @ONLY)
 add_library(jit STATIC
   "${CMAKE_CURRENT_BINARY_DIR}/build.cpp"
   cpu.cpp inputs.cpp installation.cpp kernel_options.cpp loader.cpp lookup.cpp order.cpp
-  queue.cpp record.cpp request.cpp setting_values.cpp settings.cpp worker_process.cpp)
+  queue.cpp record.cpp request.cpp setting_values.cpp settings.cpp sharing.cpp worker_process.cpp)
 target_link_libraries(jit PUBLIC cache ${CMAKE_DL_LIBS})
 
 add_executable(kokkos-jit-worker

@@ -14,6 +14,7 @@
 #include <mutex>
 #include <thread>
 
+#include "cache/bundle.hpp"
 #include "jit/inputs.hpp"
 #include "jit/loader.hpp"
 #include "jit/lookup.hpp"
@@ -42,6 +43,7 @@ class Queue {
     shim->awaited_ = awaited;
     shim->loads_ = loads;
     enqueue(shim);
+    if (loads && shim->request().product != Product::specialization) unfinished_.push_back(shim);
     // One that will be waited for is looked up by its waiter, without starting the thread.
     if (!awaited) wake();
     return shim;
@@ -55,6 +57,7 @@ class Queue {
   void wait(const ShimPointer& shim, const Interrupt& interrupt) {
     std::unique_lock lock(mutex_);
     shim->awaited_ = true;
+    shim->blocks_a_caller_ = true;
     if (shim->state_ >= State::broken) enqueue(shim);
     if (const auto at = std::ranges::find(pending_, shim); at != pending_.end()) {
       pending_.splice(pending_.begin(), pending_, at);
@@ -67,7 +70,34 @@ class Queue {
 
   void wait_for_all(const Interrupt& interrupt) {
     std::unique_lock lock(mutex_);
-    wait_until(lock, interrupt, [&] { return pending_.empty(); });
+    wait_until(lock, interrupt, [&] {
+      for (const ShimPointer& shim : pending_) shim->blocks_a_caller_ = true;
+      return pending_.empty();
+    });
+  }
+
+  std::vector<Request> unfinished_requests(bool hold) {
+    const std::lock_guard lock(mutex_);
+    holding_ = hold;
+    wake();
+    std::vector<Request> requests;
+    for (const auto& known : unfinished_) {
+      const ShimPointer shim = known.lock();
+      if (shim && shim->state_ != State::rejected) requests.push_back(shim->request());
+    }
+    return requests;
+  }
+
+  void receive_shared(std::shared_ptr<cache::Layer> layer) {
+    const std::lock_guard lock(mutex_);
+    shared_ = std::move(layer);
+    store_.reset();
+    for (const auto& known : unfinished_) {
+      const ShimPointer shim = known.lock();
+      if (shim && shim->state_ == State::missing) shim->state_ = State::unseen;
+      if (shim && shim->state_ >= State::broken) enqueue(shim);
+    }
+    wake();
   }
 
   Stats stats() {
@@ -80,7 +110,7 @@ class Queue {
     cache::StoreOptions options = settings.store();
     const std::lock_guard lock(mutex_);
     if (!store_ || store_->options() != options) {
-      store_ = std::make_shared<cache::Store>(std::move(options));
+      store_ = std::make_shared<cache::Store>(std::move(options), shared_);
     }
     return store_;
   }
@@ -92,6 +122,7 @@ class Queue {
     ShimPointer shim;
     WorkerProcess worker;
     Clock::time_point started;
+    bool withdrawn = false;
   };
 
   Queue() {
@@ -190,14 +221,15 @@ class Queue {
     }
   }
 
-  std::list<ShimPointer>::iterator first_in(State state) {
-    return std::ranges::find_if(pending_,
-                                [&](const ShimPointer& shim) { return shim->state_ == state; });
+  // A variant depends on this process's own launches, so nobody else could send it.
+  bool is_held(const Shim& shim) const {
+    return holding_ && !shim.blocks_a_caller_ && shim.request().product != Product::specialization;
   }
 
   ShimPointer claim_lookup() {
     const std::lock_guard lock(mutex_);
-    const auto found = first_in(State::unseen);
+    const auto found = std::ranges::find_if(
+        pending_, [](const ShimPointer& shim) { return shim->state_ == State::unseen; });
     if (found == pending_.end()) return nullptr;
     (*found)->state_ = State::looking;
     return *found;
@@ -206,7 +238,9 @@ class Queue {
   // Shims that nobody waits for leave half of the compilers free.
   ShimPointer claim_compile() {
     const std::lock_guard lock(mutex_);
-    const auto found = first_in(State::missing);
+    const auto found = std::ranges::find_if(pending_, [&](const ShimPointer& shim) {
+      return shim->state_ == State::missing && !is_held(*shim);
+    });
     if (found == pending_.end()) return nullptr;
     const int jobs = (*found)->order_.settings->jobs();
     if (std::ssize(jobs_) >= ((*found)->awaited_ ? jobs : std::max(1, jobs / 2))) return nullptr;
@@ -278,6 +312,9 @@ class Queue {
     for (auto next = jobs_.begin(); next != jobs_.end();) {
       const auto job = next++;
       if (Clock::now() > job->worker.deadline()) job->worker.kill();
+      if (const std::lock_guard lock(mutex_);
+          is_held(*job->shim) && !std::exchange(job->withdrawn, true))
+        job->worker.stop();
       if ((++source)->revents == 0) continue;
       std::optional<Result> result;
       try {
@@ -294,6 +331,10 @@ class Queue {
 
   void conclude(const Job& job, const Result& result) {
     using Kind = Result::Kind;
+    if (result.kind == Kind::broken && job.withdrawn) {
+      job.shim->state_ = State::unseen;
+      return;
+    }
     if (result.kind == Kind::broken) throw std::runtime_error(result.bytes);
     if (result.kind == Kind::no_compiler) return fail(job.shim, State::deferred, result.bytes);
     if (result.kind == Kind::rejected) return fail(job.shim, State::rejected, result.bytes);
@@ -311,7 +352,8 @@ class Queue {
     }
     const std::lock_guard lock(mutex_);
     for (const auto& [name, value] : entry) {
-      if (name != "input" && (name != "product" || product == Product::interface))
+      if (!shim->loads_ ||
+          (name != "input" && (name != "product" || product == Product::interface)))
         shim->details_.add(name, value);
     }
     if (product == Product::shim) ++(compiled ? stats_.compiled : stats_.cache_hits);
@@ -319,6 +361,8 @@ class Queue {
     (compiled ? stats_.compile_seconds : stats_.load_seconds) +=
         std::chrono::duration<double>(Clock::now() - began).count();
     shim->entry_.store(code, std::memory_order_release);
+    std::erase_if(unfinished_,
+                  [&](const auto& known) { return known.expired() || known.lock() == shim; });
     finish(shim, State::loaded);
   }
 
@@ -345,6 +389,9 @@ class Queue {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<ShimPointer> pending_;  // the most urgent first
+  std::vector<std::weak_ptr<Shim>> unfinished_;
+  bool holding_ = false;
+  std::shared_ptr<cache::Layer> shared_;
   Stats stats_;
   File doorbell_;  // open while the thread runs
   std::shared_ptr<cache::Store> store_;
@@ -363,6 +410,15 @@ void wait(const ShimPointer& shim, const Interrupt& interrupt) {
 }
 
 void wait_for_all(const Interrupt& interrupt) { Queue::instance().wait_for_all(interrupt); }
+
+std::vector<Request> unfinished_requests(bool hold) {
+  return Queue::instance().unfinished_requests(hold);
+}
+
+void receive_shared(const std::string& bundle) {
+  Queue::instance().receive_shared(std::make_shared<cache::Bundle>(
+      File::in_memory("kokkos-jit-shared", bundle), "what another rank sent"));
+}
 
 Stats stats() { return Queue::instance().stats(); }
 

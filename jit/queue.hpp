@@ -44,7 +44,7 @@ class Shim {
   bool is_ready() const { return entry_.load(std::memory_order_acquire) != nullptr; }
   // Whether it is queued or being built.
   bool is_pending() const { return state_ < State::loaded; }
-  // Once it is ready: its cache entry, less the inputs and the code.
+  // Once it is ready: its cache entry, less the inputs and the code if that was loaded.
   const cache::Fields& details() const { return details_; }
   const Request& request() const { return order_.request; }
   const std::string& name() const { return order_.request.name; }
@@ -60,6 +60,7 @@ class Shim {
   std::atomic<State> state_ = State::deferred;
   std::atomic<bool> awaited_ = false;
   bool loads_ = true;
+  bool blocks_a_caller_ = false;
   std::string error_;
 };
 
@@ -85,6 +86,12 @@ void start_demanded();
 void wait(const std::shared_ptr<Shim>& shim, const Interrupt& interrupt);
 // Returns once nothing is queued or compiling.
 void wait_for_all(const Interrupt& interrupt);
+
+// The requests that have not been served. With `hold`, compilers are stopped, and from then on
+// start only for a caller that waits: another process is expected to send the code.
+std::vector<Request> unfinished_requests(bool hold);
+// Puts a bundle from another process first in the cache, and looks again for what is missing.
+void receive_shared(const std::string& bundle);
 
 Stats stats();
 // The cache of the present settings.

@@ -126,6 +126,7 @@ std::optional<Result> WorkerProcess::receive() {
                                     : "the worker ended without an answer"};
 }
 
+void WorkerProcess::stop() const { ::kill(pid_, SIGTERM); }
 void WorkerProcess::kill() const { ::kill(pid_, SIGKILL); }
 
 }  // namespace kokkos_jit::jit

@@ -52,6 +52,8 @@ class WorkerProcess {
 
   // Takes in what has arrived. Once the worker has ended, reaps it and gives its result.
   std::optional<Result> receive();
+  // Asks it to end its compiler and clean up.
+  void stop() const;
   void kill() const;
 
  private:

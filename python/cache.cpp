@@ -2,7 +2,9 @@
 
 #include "cache/upkeep.hpp"
 #include "jit/record.hpp"
+#include "jit/sharing.hpp"
 #include "python/enums.hpp"
+#include "runtime/device.hpp"
 #include "runtime/shims.hpp"
 #include "support/file.hpp"
 
@@ -72,6 +74,30 @@ py::list precompile_record(const std::string& path) {
   return waits;
 }
 
+py::list list_unfinished(bool hold) {
+  py::list encoded;
+  for (const jit::Request& request : jit::unfinished_requests(hold))
+    encoded.append(py::bytes(request.encode().encode()));
+  return encoded;
+}
+
+py::bytes pack_requests(const py::list& encoded) {
+  std::vector<jit::Request> wanted;
+  for (const py::handle bytes : encoded)
+    wanted.push_back(jit::Request::decode(cache::Fields::decode(bytes.cast<std::string>())));
+  return [&] {
+    const Unlocked unlocked;
+    return jit::pack_for_sharing(std::move(wanted), check_interrupts);
+  }();
+}
+
+// Equal on two ranks if one's code serves the other.
+std::string chip() {
+  jit::Order order = {{}, jit::settings()};
+  return cache::Digest::of(order.key_parts().encode() + (device::is_built() ? target_gpu() : ""))
+      .hex();
+}
+
 }  // namespace
 
 void define_cache(py::module_& module) {
@@ -82,6 +108,10 @@ void define_cache(py::module_& module) {
   module.def("_import_bundle", [](const std::string& path) {
     return cache::import_bundle(jit::settings()->store(), path);
   });
+  module.def("_unfinished_requests", list_unfinished, "hold"_a);
+  module.def("_pack_for_sharing", pack_requests);
+  module.def("_receive_shared", jit::receive_shared);
+  module.def("_chip", chip);
   module.def("_precompile_view", precompile_view);
   module.def("_precompile_record", precompile_record);
 }

@@ -1,4 +1,4 @@
-// What `kokkos-jit cache` and `kokkos-jit precompile` are built on.
+// What `kokkos-jit cache`, `kokkos-jit precompile` and `kokkos.mpi.share_cache` are built on.
 #pragma once
 
 #include "python/calls.hpp"

@@ -238,6 +238,12 @@ py::object export_dlpack(py::handle self, Call call) {
     const Unlocked unlocked(is_slow(view));
     view = copied(view, type, view.label(), check_interrupts);
   }
+  // This is how mpi4py asks.
+  const bool unsynchronized = stream && to_index(stream) == -1 && !to_bool(copy, true);
+  if (unsynchronized && !row(view.residence).host_accessible &&
+      PyDict_GetItemString(PyImport_GetModuleDict(), "mpi4py.MPI") != nullptr) {
+    py::module_::import("kokkos.mpi._kinds").attr("admit_to_mpi4py")(self);
+  }
   synchronize(view, for_host, stream);
   if (max_version && to_index(max_version[py::int_(0)]) >= 1) {
     return make_capsule<Versioned>(std::move(view), where, copies ? Versioned::is_copied : 0);

@@ -182,6 +182,8 @@ void define_queries(py::module_& module) {
   module.def("get_memory_trait_available", ask<Trait, always>, built);
   module.def("get_host_accessible", ask<Space, host_accessible>,
              "Whether this build has that memory space and the host can read it.");
+  module.def("_memory_kind",
+             [](const py::object& key) { return row(to_enum<Space>(key)).memory_kind; });
   module.def("_cpp_name", [](const py::object& key) { return row(to_enum<DType>(key)).cpp; });
   module.def("_to_dtype", [](const py::object& key) { return from_enum(to_enum<DType>(key)); });
 }

@@ -91,6 +91,7 @@ class Builder {
     Slot slot(background_ ? std::max(1, order_.settings->jobs() / 2) : order_.settings->jobs());
     acquire(slot, order_.settings->timeout(), "one of this node's compilers (KOKKOS_JIT_JOBS)");
     compiling_ = true;
+    defer_signals();
     const Scratch scratch(places_);
     // The linker reads this itself, so the paths pass through no shell of nvcc's.
     if (const auto folders = library_folders(order_.request); !folders.empty()) {

@@ -49,7 +49,7 @@ constexpr size_t longest_output = size_t{1} << 20;
 }
 
 // Leaves the child unreaped, so that its group's id cannot go to another process.
-bool ends_within(pid_t child, const sigset_t& child_signal, std::chrono::milliseconds limit) {
+bool ends_within(pid_t child, const sigset_t& signals, std::chrono::milliseconds limit) {
   using namespace std::chrono;
   const auto deadline = steady_clock::now() + limit;
   for (;;) {
@@ -59,7 +59,7 @@ bool ends_within(pid_t child, const sigset_t& child_signal, std::chrono::millise
     const nanoseconds left = deadline - steady_clock::now();
     if (left.count() <= 0) return false;
     const timespec pause = {duration_cast<seconds>(left).count(), (left % 1s).count()};
-    sigtimedwait(&child_signal, nullptr, &pause);
+    if (sigtimedwait(&signals, nullptr, &pause) == SIGTERM) kill(-child, SIGKILL);
   }
 }
 
@@ -74,19 +74,25 @@ bool reports_a_death(const std::string& output) {
 
 }  // namespace
 
+sigset_t defer_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  sigaddset(&signals, SIGTERM);
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
 Outcome run(const Command& command, std::chrono::milliseconds limit) {
   log::debug(join(command, " "));
-  sigset_t child_signal;
-  sigemptyset(&child_signal);
-  sigaddset(&child_signal, SIGCHLD);
-  sigprocmask(SIG_BLOCK, &child_signal, nullptr);
+  const sigset_t signals = defer_signals();
 
   const File output = File::in_memory("kokkos-jit-output");
   const pid_t child = fork();
   if (child < 0) throw_errno("fork");
   if (child == 0) become(command, output);
   setpgid(child, child);
-  const bool in_time = ends_within(child, child_signal, limit);
+  const bool in_time = ends_within(child, signals, limit);
   kill(-child, SIGKILL);
   int status = 0;
   waitpid(child, &status, 0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <csignal>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct Outcome {
   Kind kind;
   std::string output;  // what it printed, and how it ended if that was not its choice
 };
+
+// From here on, SIGTERM ends the compiler and not this process, which can then clean up.
+sigset_t defer_signals();
 
 Outcome run(const Command& command, std::chrono::milliseconds limit);
 

@@ -18,6 +18,10 @@ from ._library import load as load
 from .libpykokkos import *
 from .utility import *
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any as _Any
+
 _sys.modules[f"{__name__}.tools"] = libpykokkos.tools
 
 __version__ = libpykokkos.version
@@ -37,4 +41,11 @@ __all__ = [
     "get_host_accessible",
 ]  # fmt: skip
 
-__getattr__ = libpykokkos.__getattr__
+
+def __getattr__(name: str) -> _Any:
+    # Importing mpi4py starts MPI, so that waits until it is wanted.
+    if name == "mpi":
+        import importlib
+
+        return importlib.import_module(".mpi", __name__)
+    return libpykokkos.__getattr__(name)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import libpykokkos as _core
-from ._library import Library, make_source
+from ._library import Library, built_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,13 +53,10 @@ _libraries: dict[tuple[bytes, int], Library] = {}
 
 
 def _library(text: bytes, rank: int = 1) -> Library:
-    """Give one of the sources above. Their functions are known, so clang is not asked."""
     if (text, rank) not in _libraries:
         names = [f"i{axis}" for axis in range(rank)]
         macros = {"INDICES": ", ".join(f"int64_t {name}" for name in names), "AT": ", ".join(names)}
-        # Whatever the user's KOKKOS_JIT_OPT says, these are exact and run where their data is.
-        opt = "advanced, errctl=off, fast-math=off, gpu-fit=all, index-mode=auto, par-tile=off"
-        _libraries[text, rank] = Library(make_source(text, defines=macros, opt=opt), [], False)
+        _libraries[text, rank] = built_in(text, macros)
     return _libraries[text, rank]
 
 

@@ -158,6 +158,13 @@ def make_source(
     )
 
 
+def built_in(text: bytes, defines: Mapping[str, object] | Iterable[str] = ()) -> Library:
+    """Give a source of this package's own. Its functions are known, so clang is not asked."""
+    # Whatever KOKKOS_JIT_OPT says, these are exact and run where their data is.
+    opt = "advanced, errctl=off, fast-math=off, gpu-fit=all, index-mode=auto, par-tile=off"
+    return Library(make_source(text, defines=defines, opt=opt), [], False)
+
+
 def compile(
     source: str,
     *,

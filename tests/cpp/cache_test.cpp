@@ -85,12 +85,11 @@ TEST_F(StoreTest, TakesTheFirstAcceptableLayer) {
   EXPECT_FALSE(store.find(Key(), any));
 }
 
-TEST_F(StoreTest, AMutatedBundleGivesItsEntriesExactlyOrIsRefused) {
+TEST(Bundle, AMutatedOneGivesItsEntriesExactlyOrIsRefused) {
   std::map<Key, std::string> sealed;
   for (const char* name : {"a", "b", "c"})
     sealed[Digest::of(name)] = seal(Digest::of(name), sample(name));
-  Bundle::write(root + "/bundle", sealed);
-  const std::string whole = read_file(root + "/bundle");
+  const std::string whole = Bundle::encode(sealed);
   std::mt19937 random(2);
   for (int round = 0; round < 20'000; ++round) {
     std::string bytes = whole;

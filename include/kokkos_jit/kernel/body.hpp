@@ -17,8 +17,12 @@ struct Nest {
   KOKKOS_JIT_FUNCTION constexpr int nth_fastest(int n) const { return left ? n : rank - 1 - n; }
 };
 
-template <class Type, int>
-using Repeated = Type;
+template <int Rank, class... Done>
+struct Indices : Indices<Rank - 1, int64_t, Done...> {};
+template <class... Done>
+struct Indices<0, Done...> {
+  using type = List<Done...>;
+};
 
 // `Leading` are the types before the accumulators: indices, or a team.
 template <class Callee, bool Scans, class Leading, class Reducers, class Usual, class... Policy>
@@ -84,11 +88,8 @@ struct Body {
 template <template <class, class, class> class Runner, class Callee, Nest Shape, class Reducers,
           class Usual, class... Policy>
 struct Loop {
-  template <int... Axis>
-  static auto indices(Ints<Axis...> /*axes*/) -> List<Repeated<int64_t, Axis>...>;
-
-  using Call = Signature<Callee, Shape.scans, decltype(indices(UpTo<Shape.rank>())), Reducers,
-                         Usual, Policy...>;
+  using Call = Signature<Callee, Shape.scans, typename Indices<Shape.rank>::type, Reducers, Usual,
+                         Policy...>;
   using Run = Runner<Body<Callee, Shape, typename Call::Partial>, typename Call::Policies,
                      UpTo<sizeof...(Policy)>>;
 
