@@ -1,5 +1,6 @@
 """Cache trouble costs time, never a result."""
 
+import contextlib
 import os
 import random
 import shutil
@@ -40,10 +41,8 @@ def warnings(result):
 def descendants(pid):
     found = []
     for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        try:
+        with contextlib.suppress(OSError):
             found += map(int, children.read_text().split())
-        except OSError:
-            continue
     return found + [grandchild for child in found for grandchild in descendants(child)]
 
 

@@ -26,7 +26,8 @@ assert view[3, 4] == 7
 def sandbox(sandbox):
     (sandbox.folder / "offset.hpp").write_text("constexpr int offset = 0;")
     (sandbox.folder / "kernel.hpp").write_text(
-        '#include "offset.hpp"\nvoid fill(int64_t i, int64_t j, auto x) { x(i, j) = i + j + offset; }'
+        '#include "offset.hpp"\n'
+        "void fill(int64_t i, int64_t j, auto x) { x(i, j) = i + j + offset; }"
     )
     return sandbox
 
@@ -132,8 +133,8 @@ def test_a_bad_bundle_is_refused_whole(sandbox, bundle):
     whole, rng = bundle.read_bytes(), random.Random(0)
     huge = struct.pack("<Q", 2**60)
     cases = [b"", whole[:-1], whole + b"x", whole[:16] + huge + whole[24:]]
-    for at in (rng.randrange(48, 100), rng.randrange(len(whole) // 2, len(whole))):
-        cases.append(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+    places = rng.randrange(48, 100), rng.randrange(len(whole) // 2, len(whole))
+    cases += [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in places]
     for data in [*cases, whole[:8] + struct.pack("<Q", 99) + whole[16:]]:
         bundle.write_bytes(data)
         errors = sandbox.cli("cache", "import", bundle, status=1).stderr

@@ -32,7 +32,9 @@ def lib():
                            [&](int j) { x(row, j) = scratch[n - 1 - j]; });
       Kokkos::single(Kokkos::PerTeam(team), [&] { total += sum; });
     }
-    KOKKOS_FUNCTION void sizes(const auto& team, auto out) { out(team.league_rank()) = team.team_size(); }
+    KOKKOS_FUNCTION void sizes(const auto& team, auto out) {
+      out(team.league_rank()) = team.team_size();
+    }
 
     KOKKOS_FUNCTION void draw(int64_t i, Kokkos::complex<double>& sum, auto pool, auto x,
                               Kokkos::complex<double> turn, auto tally) {
@@ -49,7 +51,8 @@ def lib():
       V scaled("scaled", u.extent(0), u.extent(1));
       const Kokkos::MDRangePolicy<typename V::execution_space, Kokkos::Rank<2>> all(
           {0, 0}, {u.extent(0), u.extent(1)});
-      Kokkos::parallel_for("scale", all, KOKKOS_LAMBDA(int i, int j) { scaled(i, j) = steps * u(i, j); });
+      Kokkos::parallel_for("scale", all,
+                           KOKKOS_LAMBDA(int i, int j) { scaled(i, j) = steps * u(i, j); });
       return std::tuple(scaled, Kokkos::subview(u, Kokkos::ALL, 1), Kokkos::pair(steps, u.label()));
     }
 
@@ -99,7 +102,7 @@ def test_pools_complex_numbers_and_other_kinds_of_view(lib):
     kokkos.parallel_reduce(10_000, lib.draw, pool, x, 2j, tally)
     assert len(np.unique([first, to_numpy(x)])) == 20_000
     assert to_numpy(tally) == 20_000
-    with pytest.raises(TypeError, match="is a pool for .* runs on Serial"):
+    with pytest.raises(TypeError, match=r"is a pool for .* runs on Serial"):
         policy = kokkos.RangePolicy(1, space=kokkos.Serial)
         kokkos.parallel_reduce(policy, lib.draw, pool, x, 2j, tally)
 

@@ -189,7 +189,7 @@ def test_declared_types_are_checked_against_the_arguments(lib):
         kokkos.parallel_for(2, lib.typed, x[::2], y)
     with pytest.raises(TypeError, match=name + r".*but got Kokkos::View<double\*,"):
         kokkos.parallel_for(4, lib.typed, y, y)
-    with pytest.raises(OverflowError, match="('shift'|3) of typed does not fit in int16"):
+    with pytest.raises(OverflowError, match=r"('shift'|3) of typed does not fit in int16"):
         kokkos.parallel_for(4, lib.typed, x, y, 40_000)
 
 
@@ -213,8 +213,8 @@ def test_keywords_and_defaults(lib):
 
 @pytest.mark.parametrize(
     ("policy", "error"),
-    [(-1, ValueError), (2.0, TypeError), ((), ValueError), ((1,) * 9, ValueError), (2**70, ValueError),
-     ((2**40, 2**40), ValueError)],
+    [(-1, ValueError), (2.0, TypeError), ((), ValueError), ((1,) * 9, ValueError),
+     (2**70, ValueError), ((2**40, 2**40), ValueError)],
 )  # fmt: skip
 def test_bad_policies(lib, policy, error):
     with pytest.raises(error):

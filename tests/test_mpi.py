@@ -164,7 +164,8 @@ def test_halos_match_numpys_padding(on_ranks, ranks):
             expected = whole[tuple(slice(cut[c], cut[c + 1] + 2 * w)
                                    for cut, c, w in zip(cuts, cart.coords, widths))]
             inner = tuple(slice(w, n - w) for w, n in zip(widths, expected.shape))
-            view = kokkos.array(expected.shape, space=SPACES[trial % len(SPACES)], order="CF"[rank % 2])
+            space = SPACES[trial % len(SPACES)]
+            view = kokkos.array(expected.shape, space=space, order="CF"[rank % 2])
             view = view[::-1] if trial == 5 else view
             halo = kokkos.mpi.HaloExchange(cart, view, widths)
             for factor in (1, 2):

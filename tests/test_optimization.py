@@ -20,8 +20,14 @@ KOKKOS_FUNCTION void product(int64_t n, auto a, auto b, auto c) {
       for (int k = 0; k < a.extent_int(2); ++k) c(n, i, j) += a(n, i, k) * b(n, k, j);
     }
 }
-KOKKOS_FUNCTION void twice(int64_t i, auto x, auto y, int shift) { x(i) = 1; y(i) = 2; x(i) += shift; }
-KOKKOS_FUNCTION void copy(int64_t i, int64_t j, auto from, auto to, int shift) { to(i, j) = 1 / from(i, j + shift); }
+KOKKOS_FUNCTION void twice(int64_t i, auto x, auto y, int shift) {
+  x(i) = 1;
+  y(i) = 2;
+  x(i) += shift;
+}
+KOKKOS_FUNCTION void copy(int64_t i, int64_t j, auto from, auto to, int shift) {
+  to(i, j) = 1 / from(i, j + shift);
+}
 KOKKOS_FUNCTION void visit(int64_t i, int64_t j, int64_t k, auto clock, auto order) {
   order(i, j, k) = Kokkos::atomic_fetch_add(&clock(0), 1);
 }

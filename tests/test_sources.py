@@ -130,7 +130,8 @@ def test_text_that_would_not_stay_text_is_refused(options):
 
 
 USES_HEADERS = """
-lib = kokkos.compile('#include <outer.hpp>\\nint f() { return value; }', include_dirs=["first", "second"])
+source = '#include <outer.hpp>\\nint f() { return value; }'
+lib = kokkos.compile(source, include_dirs=["first", "second"])
 print(lib.f())
 """
 

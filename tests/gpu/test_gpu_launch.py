@@ -79,7 +79,9 @@ def test_a_host_only_function_is_refused():
 
 def test_a_fault_on_the_device_is_an_exception(warm_sandbox):
     output = warm_sandbox.quiet("""
-        lib = kokkos.compile("KOKKOS_FUNCTION void f(int64_t i, double& s, auto x) { s += x(i << 40); }")
+        lib = kokkos.compile(
+            "KOKKOS_FUNCTION void f(int64_t i, double& s, auto x) { s += x(i << 40); }"
+        )
         try:
             kokkos.parallel_reduce(9, lib.f, kokkos.array([1], space=kokkos.CudaSpace))
         except RuntimeError as error:
