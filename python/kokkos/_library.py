@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from typing import Any
 
-    Path = str | os.PathLike[str]
-    # Name, result, comment, each parameter's name, type and default, and whether it is variadic.
-    Overload = tuple[str, str, str, list[tuple[str, str, str]], bool]
+    from .libpykokkos import _Overload
+
+    _Path = str | os.PathLike[str]
 
 
 class Function(_core._Function):
@@ -61,7 +61,7 @@ class Library:
     """A C++ source, or a namespace in it. `library["name"]` also reaches a Python keyword."""
 
     def __init__(
-        self, source: _core._Source, overloads: list[Overload], complete: bool, prefix: str = ""
+        self, source: _core._Source, overloads: list[_Overload], complete: bool, prefix: str = ""
     ) -> None:
         self._source = source
         self._overloads = overloads
@@ -97,7 +97,7 @@ class Library:
         return f"<C++ {'namespace' if self._prefix else 'source'} with {', '.join(dir(self))}>"
 
 
-def _documented(overload: Overload) -> str:
+def _documented(overload: _Overload) -> str:
     name, result, comment, parameters, variadic = overload
     listed = [f"{t} {n}{f' = {default}' if default else ''}" for n, t, default in parameters]
     declaration = f"{result} {name}({', '.join(listed + ['...'] * variadic)})"
@@ -130,9 +130,9 @@ def _option_value(value: object) -> object:
 def make_source(
     text: bytes,
     file: str = "",
-    include_dirs: Iterable[Path] = (),
+    include_dirs: Iterable[_Path] = (),
     defines: Mapping[str, object] | Iterable[str] = (),
-    libraries: Iterable[Path] = (),
+    libraries: Iterable[_Path] = (),
     opt: object = None,
 ) -> _core._Source:
     """Bring what a user may pass into the one form that the core takes."""
@@ -168,9 +168,9 @@ def built_in(text: bytes, defines: Mapping[str, object] | Iterable[str] = ()) ->
 def compile(
     source: str,
     *,
-    include_dirs: Iterable[Path] = (),
+    include_dirs: Iterable[_Path] = (),
     defines: Mapping[str, object] | Iterable[str] = (),
-    libraries: Iterable[Path] = (),
+    libraries: Iterable[_Path] = (),
     opt: object = None,
 ) -> Library:
     """Read C++ in which Kokkos is already included. Each function is compiled when first used."""
@@ -181,11 +181,11 @@ def compile(
 
 
 def load(
-    path: Path,
+    path: _Path,
     *,
-    include_dirs: Iterable[Path] = (),
+    include_dirs: Iterable[_Path] = (),
     defines: Mapping[str, object] | Iterable[str] = (),
-    libraries: Iterable[Path] = (),
+    libraries: Iterable[_Path] = (),
     opt: object = None,
 ) -> Library:
     """Like `compile`, for a file. Its own folder is searched first for headers."""

@@ -8,7 +8,7 @@ from inspect import Parameter, Signature
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ._library import Overload
+    from .libpykokkos import _Overload
 
 
 class _Expression(str):
@@ -27,7 +27,7 @@ def _default(text: str) -> object:
         return _Expression(text)
 
 
-def signature(overloads: list[Overload]) -> Signature:
+def signature(overloads: list[_Overload]) -> Signature:
     """Give the one declaration's signature, or `(*args, **kwargs)` where there is not just one."""
     rest = Parameter("args", Parameter.VAR_POSITIONAL)
     if len(overloads) != 1:

@@ -43,10 +43,11 @@ def _combinations(options: argparse.Namespace) -> list[Callable[[], str]]:
     if not any(chosen):
         return []
     dtypes, ranks, layouts, spaces, traits = chosen
+    layouts_or_preferred: list[str | None] = [*layouts] or [None]
     every = itertools.product(
         dtypes or ["float64"],
         _ranks(ranks or ["1-4"]),
-        [*layouts] or [None],
+        layouts_or_preferred,
         spaces or ["HostSpace"],
         traits or ["Managed"],
     )

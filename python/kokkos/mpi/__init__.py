@@ -2,8 +2,8 @@
 
 try:
     import mpi4py  # noqa: F401
-except ImportError as error:
-    raise ImportError("kokkos.mpi needs mpi4py: pip install mpi4py") from error
+except ImportError as _error:
+    raise ImportError("kokkos.mpi needs mpi4py: pip install mpi4py") from _error
 
 from ._buffer import buffer
 from ._halo import HaloExchange

@@ -27,9 +27,9 @@ def message_space(view: _core.View, comm: Any) -> _core.memory_space:
 class buffer:
     """`with buffer(view, comm, "r") as b: comm.Send(b, ...)`.
 
-    `mode` says what MPI does: "r" reads, "w" overwrites every element, and "rw" does either or both.
-    Elements travel in the View's own order, or in `order`, "C" or "F". A request that uses the buffer
-    must complete inside the block.
+    `mode` says what MPI does: "r" reads, "w" overwrites every element, and "rw" does either or
+    both. Elements travel in the View's own order, or in `order`, "C" or "F". A request that uses
+    the buffer must complete inside the block.
     """
 
     __slots__ = ("_key", "_mode", "_passed", "_view")

@@ -1,8 +1,8 @@
 """Ghost cells on a Cartesian communicator.
 
-Every ghost cell, corners too, comes straight from its owner, and all that two ranks owe each other is
-one message. Lists of offsets, made once, let one kernel pack everything and one unpack it, in the
-order of the memory whatever the layout.
+Every ghost cell, corners too, comes straight from its owner, and all that two ranks owe each other
+is one message. Lists of offsets, made once, let one kernel pack everything and one unpack it, in
+the order of the memory whatever the layout.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ import numpy as np
 from mpi4py import MPI
 
 from .. import libpykokkos as _core
-from .._library import Library, built_in
+from .._library import built_in
 from ._buffer import message_space
 from ._together import together
 
@@ -37,9 +37,7 @@ KOKKOS_FUNCTION void wrap(int64_t i, auto grid, auto to, auto from) {
 _WORTH_THREADS = 20_000
 
 
-@functools.cache
-def _kernels() -> Library:
-    return built_in(_KERNELS)
+_kernels = functools.cache(lambda: built_in(_KERNELS))
 
 
 def _widths(cart: MPI.Cartcomm, view: _core.View, width: int | Sequence[int]) -> list[int]:
@@ -87,9 +85,9 @@ def _ghosts(shape: list[int], widths: list[int], direction: tuple[int, ...]) -> 
 class HaloExchange:
     """Fills the ghost cells of `view`, which includes them, from the ranks around.
 
-    `width` is the ghosts' depth, or one for each dimension of `cart`. Further axes of the View travel
-    whole. At the edge of a grid that is not periodic, ghost cells are left as they are. Making one is
-    collective.
+    `width` is the ghosts' depth, or one for each dimension of `cart`. Further axes of the View
+    travel whole. At the edge of a grid that is not periodic, ghost cells are left as they are.
+    Making one is collective.
     """
 
     def __init__(self, cart: MPI.Cartcomm, view: Any, width: int | Sequence[int] = 1) -> None:

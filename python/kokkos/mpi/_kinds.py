@@ -23,8 +23,7 @@ _RESTRICTORS = {
 }
 
 
-@functools.lru_cache
-def parse(text: str) -> frozenset[str]:
+def _parse(text: str) -> frozenset[str]:
     """Read a list of kinds. A bare kind stands for all of its restrictors."""
     kinds = set()
     for word in text.lower().split(","):
@@ -43,8 +42,7 @@ def _info_value(owner: Any, key: str) -> str | None:
         info.Free()
 
 
-@functools.cache
-def _queried() -> frozenset[str]:
+def _query() -> frozenset[str]:
     """Ask a library from before MPI 4.1. A trial send could crash, so there is none."""
     library = ctypes.CDLL(MPI.__file__)
     queries = {"cuda": "cuda", "rocm": "rocm", "hip": "rocm", "ze": "level_zero"}
@@ -53,8 +51,13 @@ def _queried() -> frozenset[str]:
     return parse(",".join(["system", *accepted]))
 
 
+# As decorators, these would make stubtest compare the wrapper's signature with the function's.
+parse = functools.lru_cache(_parse)
+_queried = functools.cache(_query)
+
+
 def memory_kinds(owner: Any) -> frozenset[str]:
-    """Give the kinds that a communicator, window, file or session accepts, such as `cuda:device`."""
+    """Give the kinds that a communicator, window, file or session accepts, like `cuda:device`."""
     if chosen := config.memory_kinds:
         return parse(f"system,{chosen}")
     provided = _info_value(owner, _PROVIDED)
@@ -70,7 +73,7 @@ def memory_kinds(owner: Any) -> frozenset[str]:
 
 
 def kinds_to_request(*spaces: Any) -> str:
-    """Give the value of `mpi_memory_alloc_kinds` to ask for at launch; by default, for all spaces."""
+    """Give the value of `mpi_memory_alloc_kinds` to ask for at launch; all spaces by default."""
     chosen = spaces or [s for s in _core.memory_spaces if _core.get_memory_space_available(s)]
     return ",".join(dict.fromkeys(["mpi", "system", *map(_core._memory_kind, chosen)]))
 

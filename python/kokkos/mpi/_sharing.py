@@ -25,9 +25,9 @@ def _start_on_own_gpu(local_rank: int) -> None:
 def share_cache(comm: MPI.Intracomm) -> None:
     """Let one rank for each kind of chip read and compile for the others. This is collective.
 
-    That rank sends what its cache holds, and builds whatever any rank has asked for and not yet got:
-    the shims of its Views, and calls given to `kokkos.prepare`. From the first call on, the other
-    ranks compile only what they must wait for.
+    That rank sends what its cache holds, and builds whatever any rank has asked for and not yet
+    got: the shims of its Views, and calls given to `kokkos.prepare`. From the first call on, the
+    other ranks compile only what they must wait for.
     """
     node = comm.Split_type(MPI.COMM_TYPE_SHARED)
     local_rank = node.rank
