@@ -23,7 +23,8 @@ from harness import (
 
 OURS = """
 import numpy as np, kokkos
-lib = kokkos.compile("KOKKOS_FUNCTION void axpy(int64_t i, double a, auto x, auto y) { y(i) += a * x(i) + SALT; }")
+lib = kokkos.compile('''
+KOKKOS_FUNCTION void axpy(int64_t i, double a, auto x, auto y) { y(i) += a * x(i) + SALT; }''')
 x, y = (kokkos.array([8], space=kokkos.DefaultMemorySpace) for _ in range(2))
 launch = lambda: kokkos.parallel_for(8, lib.axpy, 2.0, x, y)
 """
@@ -37,7 +38,8 @@ x, y = np.zeros(8), np.zeros(8)
 launch = lambda: axpy(2.0, x, y)
 """
 PYKOKKOS = """
-import numpy as np, pykokkos as pk
+import numpy as np
+import pykokkos as pk
 @pk.workunit
 def axpy(i: int, a: float, x: pk.View1D[pk.double], y: pk.View1D[pk.double]):
     y[i] += a * x[i] + SALT
@@ -61,7 +63,8 @@ for take, view in zip((module.take_row, module.take_matrix), views):
     began = now()
     take(view)
     times.append(now() - began)
-print(json.dumps([*times, min(timeit.repeat("take(view)", globals=globals(), number=100_000)) / 1e5]))
+later = min(timeit.repeat("take(view)", globals=globals(), number=100_000)) / 1e5
+print(json.dumps([*times, later]))
 del view, views
 """
 
@@ -117,7 +120,9 @@ def launches() -> None:
             ]
         )
     if xp and HAS_CUDA:
-        text = 'extern "C" __global__ void k(double a, double* x, double* y) { y[threadIdx.x] += a * x[threadIdx.x]; }'
+        text = """extern "C" __global__ void k(double a, double* x, double* y) {
+            y[threadIdx.x] += a * x[threadIdx.x];
+        }"""
         rows.append(
             [
                 "CuPy RawKernel",

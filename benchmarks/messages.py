@@ -40,7 +40,7 @@ def messages() -> list[list[Any]]:
 
 
 def usual_exchange(cart: MPI.Cartcomm, grid: Any, width: int) -> Callable[[], None]:
-    """One axis after another, which carries the corners along. A GPU's faces go through the host."""
+    """Axis after axis, which carries the corners along. A GPU's faces go through the host."""
     steps = []
     for axis in range(grid.ndim):
         below, above = cart.Shift(axis, 1)

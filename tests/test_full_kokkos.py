@@ -47,12 +47,16 @@ def lib():
     KOKKOS_FUNCTION void plain(int64_t i, auto x) { x(i) = i; }
 
     template <class V>
-    auto solve(V u, int steps = 10) {
-      V scaled("scaled", u.extent(0), u.extent(1));
+    void scale(V u, V scaled, int steps) {
       const Kokkos::MDRangePolicy<typename V::execution_space, Kokkos::Rank<2>> all(
           {0, 0}, {u.extent(0), u.extent(1)});
       Kokkos::parallel_for("scale", all,
                            KOKKOS_LAMBDA(int i, int j) { scaled(i, j) = steps * u(i, j); });
+    }
+    template <class V>
+    auto solve(V u, int steps = 10) {
+      V scaled("scaled", u.extent(0), u.extent(1));
+      scale(u, scaled, steps);
       return std::tuple(scaled, Kokkos::subview(u, Kokkos::ALL, 1), Kokkos::pair(steps, u.label()));
     }
 

@@ -99,7 +99,7 @@ def test_a_long_wait_is_announced_on_a_terminal(sandbox):
 )
 def test_without_a_working_compiler_there_is_one_warning(sandbox, body, cause):
     compiler = sandbox.program("broken", body) if body else "/no/such/compiler"
-    stats = sandbox.stats(COPY + "kokkos.array([2])", CXX=compiler, TIMEOUT=0.3)
+    stats = sandbox.stats(COPY + "kokkos.array([2])", CXX=compiler, TIMEOUT=0.3, JOBS=64)
     assert (stats["compiled"], stats["served_by_shims"]) == (0, 0)
     assert stats["failed"] > 1
     assert stats["stderr"].count("warning") == 1

@@ -60,8 +60,9 @@ namespace interop __attribute__((visibility("hidden"))) {
     using pybind11::detail::const_name;
     constexpr abi::Wanted wanted = wanted_by<View>();
     return (const_name("") + ... + const_name < wanted.extents[Axis] ==
-            0 > (const_name("*"),
-                 const_name("[") + const_name<size_t{wanted.extents[Axis]}>() + const_name("]")));
+            0 > (const_name("*"), const_name("[") +
+                                      const_name<static_cast<size_t>(wanted.extents[Axis])>() +
+                                      const_name("]")));
   }
 
   // "View<const float64*[3], LayoutRight, HostSpace>", for signatures and so for a TypeError.

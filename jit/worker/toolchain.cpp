@@ -182,9 +182,11 @@ class Commands {
 
   Command lowering() const {
     const Command driver = clang_driver();
+    // LLVM would give a row of a few elements masked stores, which stall the next row's loads.
+    const Command short_rows = {"-mllvm", "-vectorizer-min-trip-count=0"};
     return Command{"--specialize", bitcode_file, request_.facts, "special.bc", "--then"} +
-           Command(driver.begin() + 1, driver.end()) + code() + order_.settings->flags() +
-           Command{"special.bc"} + linking() + clang_linking();
+           Command(driver.begin() + 1, driver.end()) + code() + short_rows +
+           order_.settings->flags() + Command{"special.bc"} + linking() + clang_linking();
   }
 
   std::string facts_as_macro() const {

@@ -16,7 +16,7 @@ using ComplexTypes = List<Kokkos::complex<double>, Kokkos::complex<float>>;
 #include <kokkos_jit/kernel/call.hpp>
 #include <kokkos_jit/kernel/host_loop.hpp>
 #include <kokkos_jit/kernel/team_loop.hpp>
-#ifdef __CUDACC__
+#if defined(__CUDACC__) && defined(KOKKOS_JIT_FACTS)
 #include <kokkos_jit/kernel/cuda_loop.cuh>
 #endif
 

@@ -70,8 +70,11 @@ struct HostLoop<Body, List<Policy...>, Ints<Position...>> {
     }
     if constexpr (nest.linear) {
       flat(state, partial, arguments...);
+    } else if (holds(abi::fact::narrow)) {
+      // With 32-bit counters, a body's `int` index is known not to wrap, so its loops vectorise.
+      level<int32_t, nest.rank - 1>(state, partial, spare, arguments...);
     } else {
-      level<nest.rank - 1>(state, partial, spare, arguments...);
+      level<int64_t, nest.rank - 1>(state, partial, spare, arguments...);
     }
     if constexpr (lanes > 1) {
       for (const Partial& lane : spare) partial.join(lane);
@@ -79,23 +82,24 @@ struct HostLoop<Body, List<Policy...>, Ints<Position...>> {
     if constexpr (Partial::count > 0) *result = partial;
   }
 
-  template <int Depth, class... Argument>
+  template <class Index, int Depth, class... Argument>
   KOKKOS_JIT_FUNCTION static void level(State& state, Partial& partial, Partial* spare,
                                         Argument&... arguments) {
     constexpr int axis = nest.nth_fastest(Depth);
-    int64_t i = state.begin[axis];
+    auto i = static_cast<Index>(state.begin[axis]);
+    const auto end = static_cast<Index>(state.end[axis]);
     if constexpr (Depth == 0 && lanes > 1) {
-      for (; state.end[axis] - i >= lanes; i += lanes) {
+      for (; end - i >= lanes; i += lanes) {
         for (int lane = 0; lane < lanes; ++lane) {
           state.at[axis] = i + lane;
           Body::call(UpTo<nest.rank>(), state.steps, state.at, spare[lane], false, arguments...);
         }
       }
     }
-    for (; i < state.end[axis]; ++i) {
+    for (; i < end; ++i) {
       state.at[axis] = i;
       if constexpr (Depth > 0) {
-        level<Depth - 1>(state, partial, spare, arguments...);
+        level<Index, Depth - 1>(state, partial, spare, arguments...);
       } else {
         Body::call(UpTo<nest.rank>(), state.steps, state.at, partial, state.final, arguments...);
       }

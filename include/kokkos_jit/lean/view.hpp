@@ -153,11 +153,7 @@ class View {
              ...);
       if (axis >= 0) return kokkos_jit::lean::out_of_range<value_type>(fault_, data_, axis, at);
     }
-    if (kokkos_jit::kernel::holds(fact::narrow)) {
-      return data_[(0 + ... +
-                    (static_cast<int32_t>(index) *
-                     static_cast<int32_t>(Axis == unit_axis ? 1 : strides_[Axis])))];
-    }
+    // Offsets stay 64-bit: a truncation would hide from the compiler that `i + 1` is a neighbour.
     return data_[(0 + ... +
                   (static_cast<int64_t>(index) * (Axis == unit_axis ? 1 : strides_[Axis])))];
   }
