@@ -57,6 +57,7 @@ import importlib.util, timeit, kokkos
 kokkos.initialize()
 spec = importlib.util.spec_from_file_location("generic_cast", "PATH")
 module = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(module)
 views = kokkos.array([8]), kokkos.array([8, 8])
 times = []
 for take, view in zip((module.take_row, module.take_matrix), views):

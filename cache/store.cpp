@@ -2,6 +2,9 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#include <thread>
 
 #include "cache/bundle.hpp"
 #include "cache/upkeep.hpp"
@@ -46,24 +49,28 @@ class ReadOnlyLayer final : public Layer {
     try {
       if (file && fstat(file.descriptor(), &status) == 0 && S_ISREG(status.st_mode))
         return std::make_unique<Bundle>(std::move(file), path_);
-    } catch (const std::runtime_error& error) {
+    } catch (const std::exception& error) {
       log::warning("cache", error.what());
     }
     return std::make_unique<Folder>(path_, Folder::Trust::chosen);
   }
 
-  // With no lock, which a fork could leave held.
+  // One thread opens it. The claim is a pid and not a lock, so that a forked child can take it
+  // over.
   Layer& opened() const {
-    if (opened_ == nullptr) {
-      Layer* none = nullptr;
-      Layer* made = open_it().release();
-      if (!opened_.compare_exchange_strong(none, made)) delete made;
+    while (opened_ == nullptr) {
+      if (const pid_t self = getpid(); opener_.exchange(self) == self) {
+        std::this_thread::sleep_for(std::chrono::microseconds(50));
+      } else if (opened_ == nullptr) {
+        opened_ = open_it().release();
+      }
     }
     return *opened_;
   }
 
   std::string path_;
   mutable std::atomic<Layer*> opened_ = nullptr;
+  mutable std::atomic<pid_t> opener_ = 0;
 };
 
 }  // namespace

@@ -131,12 +131,12 @@ std::optional<cache::Fields> find_current(cache::Store& store, const Order& orde
   return store.find(order.key(), [&](const cache::Fields& entry) {
     const bool can_compile = order.settings->mode() != Mode::never;
     const Places places = order.places();
-    for (const auto& [name, line] : entry) {
-      if (name != "input" || is_unchanged(line, places, can_compile)) continue;
+    return std::ranges::all_of(entry, [&](const auto& field) {
+      const auto& [name, line] = field;
+      if (name != "input" || is_unchanged(line, places, can_compile)) return true;
       if (stale != nullptr) *stale = resolve(places, input_path(line)) + " has changed";
       return false;
-    }
-    return true;
+    });
   });
 }
 

@@ -30,7 +30,7 @@ inline py::object checked(PyObject* object) {
 
 // Labels, paths and compilers' output need not be UTF-8.
 inline py::object lenient_text(std::string_view text) {
-  return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return checked(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
 }
 
 inline std::string type_name(py::handle object) { return Py_TYPE(object.ptr())->tp_name; }

@@ -18,7 +18,7 @@ View import_cuda_interface(py::handle object, const std::string* label) {
   if (!optional("mask").is_none()) throw TypeMismatch("a View cannot wrap a masked array");
 
   const py::tuple data = interface["data"];
-  void* pointer = reinterpret_cast<void*>(to_index(data[0]));  // NOLINT(performance-no-int-to-ptr)
+  void* pointer = reinterpret_cast<void*>(to_index(data[0]));
   const Integers shape = Integers::of(interface["shape"]);
   const bool strided = !optional("strides").is_none();
   const Integers strides = strided ? Integers::of(interface["strides"]) : shape;
@@ -38,8 +38,7 @@ View import_cuda_interface(py::handle object, const std::string* label) {
   if (const py::object stream = optional("stream"); !stream.is_none()) {
     if (to_index(stream) <= 0)
       throw std::invalid_argument("__cuda_array_interface__ names a stream below 1");
-    device::order(reinterpret_cast<device::Stream>(to_index(stream)),
-                  device::stream());  // NOLINT(performance-no-int-to-ptr)
+    device::order(reinterpret_cast<device::Stream>(to_index(stream)), device::stream());
   }
   const auto release = [](void* exporter) {
     settle_device();

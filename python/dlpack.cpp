@@ -191,8 +191,7 @@ void synchronize(const View& view, bool for_host, py::handle stream) {
   const Unlocked unlocked;
   // NumPy takes pinned and managed memory, and names no stream.
   if (home.host_accessible && !stream) return device::fence();
-  device::order(gather_streams(),
-                reinterpret_cast<device::Stream>(handle));  // NOLINT(performance-no-int-to-ptr)
+  device::order(gather_streams(), reinterpret_cast<device::Stream>(handle));
 }
 
 }  // namespace

@@ -53,8 +53,8 @@ uint8_t value_of(const EnumClass& kind, size_t count, py::handle object) {
   } else {
     throw TypeMismatch(concat("expected a kokkos.", kind.name, ", not ", shown(object)));
   }
-  std::vector<std::string_view> names;
-  for (size_t i = 0; i < count; ++i) names.emplace_back(kind.members[i].name);
+  std::vector<std::string_view> names(count);
+  for (size_t i = 0; i < count; ++i) names[i] = kind.members[i].name;
   throw std::invalid_argument(
       concat(shown(object), " is not a kokkos.", kind.name, "; there are ", join(names, ", ")));
 }

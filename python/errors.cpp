@@ -109,10 +109,9 @@ void define_errors(py::module_& module) {
              PyExc_IndexError, PyExc_TypeError);
   range_error = define(module, "RangeError", "A number does not fit its type.", PyExc_OverflowError,
                        PyExc_TypeError);
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
   py::register_local_exception_translator([](std::exception_ptr error) {
     try {
-      std::rethrow_exception(error);
+      std::rethrow_exception(std::move(error));
     } catch (const std::exception&) {
       set_error();
     }

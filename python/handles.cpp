@@ -19,7 +19,6 @@ std::shared_ptr<ExecutionSpace> make_space(const py::object& device, const py::o
   if (stream.is_none()) return std::make_shared<ExecutionSpace>(backend);
   // CuPy's streams keep their handle in `ptr`, PyTorch's in `cuda_stream`.
   const py::object handle = py::getattr(stream, "ptr", py::getattr(stream, "cuda_stream", stream));
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   return std::make_shared<ExecutionSpace>(
       backend, reinterpret_cast<device::Stream>(to_index(handle)), manage_stream);
 }

@@ -22,7 +22,7 @@ std::optional<device::Stream> owners_stream(py::handle array) {
   if (py::hasattr(array, "is_cuda"))
     stream = py::module_::import("torch").attr("cuda").attr("current_stream")().attr("cuda_stream");
   if (stream.is_none() || to_index(stream) <= 1) return std::nullopt;
-  return reinterpret_cast<device::Stream>(to_index(stream));  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<device::Stream>(to_index(stream));
 }
 
 // Python's objects as kernel::Arguments, with the Views that other libraries' arrays become.

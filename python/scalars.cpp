@@ -19,7 +19,7 @@ using Pair = std::array<Real, 2>;
 template <class Visitor>
 auto visit(DType dtype, const Visitor& visitor) {
   switch (dtype) {
-    case DType::int8:
+    case DType::int8:  // NOLINT(bugprone-branch-clone): the types differ
       return visitor(int8_t());
     case DType::int16:
       return visitor(int16_t());

@@ -31,7 +31,6 @@ std::vector<Module> new_modules() {
     module.path = info->dlpi_name;
     for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
       if (segment.p_type != PT_LOAD || (segment.p_flags & (PF_R | PF_W)) != PF_R) continue;
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
       module.constants.emplace_back(
           reinterpret_cast<const char*>(info->dlpi_addr + segment.p_vaddr), segment.p_filesz);
     }

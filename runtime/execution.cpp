@@ -49,6 +49,7 @@ ExecutionSpace& default_space(Backend backend) {
   return *space;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a build that would throw has no streams
 ExecutionSpace::~ExecutionSpace() {
   // Kokkos's instance fences its stream as it goes.
   handle_.reset();

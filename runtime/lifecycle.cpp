@@ -73,6 +73,7 @@ void after_fork_in_child() {
 
 void attach() {
   jit::share_kokkos();
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only in Kokkos 3
   threads = Kokkos::DefaultHostExecutionSpace().concurrency();
 #ifdef KOKKOS_ENABLE_CUDA
   device::attach(Kokkos::Cuda().cuda_device(), Kokkos::Cuda().cuda_stream());
@@ -124,10 +125,7 @@ bool kokkos_is_usable() { return is_running() && (!device::is_built() || device:
 
 int host_threads() { return threads; }
 
-bool is_available(Backend backend) {
-  return std::find(std::begin(built_backends), std::end(built_backends), backend) !=
-         std::end(built_backends);
-}
+bool is_available(Backend backend) { return std::ranges::count(built_backends, backend) != 0; }
 
 Backend default_backend() { return built_backends[0]; }
 Backend default_host_backend() { return built_backends[device::is_built() ? 1 : 0]; }

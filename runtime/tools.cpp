@@ -153,9 +153,9 @@ void Copy::begin(const View& dst, const View* src) {
 void Copy::end() { kt::endDeepCopy(); }
 
 void Parallel::begin(const std::string& name, Backend backend) {
-  const uint32_t device = row(backend).memory == Space::host
-                              ? kt::Experimental::device_id(Kokkos::DefaultHostExecutionSpace())
-                              : kt::Experimental::device_id(Kokkos::DefaultExecutionSpace());
+  uint32_t device = kt::Experimental::device_id(Kokkos::DefaultHostExecutionSpace());
+  if (row(backend).memory != Space::host)
+    device = kt::Experimental::device_id(Kokkos::DefaultExecutionSpace());
   (kind_ == Kind::loop     ? kt::beginParallelFor
    : kind_ == Kind::reduce ? kt::beginParallelReduce
                            : kt::beginParallelScan)(name, device, &id_);

@@ -180,10 +180,22 @@ static inline std::string configuration() {
          ")";
 }
 
+template <class View>
+int64_t stride_of(const View& view, int axis) {
+#if KOKKOS_VERSION < 40700
+  // A DynRankView gives its strides only all at once, with the span after them.
+  int64_t strides[9];
+  view.stride(strides);
+  return strides[axis];
+#else
+  return static_cast<int64_t>(view.stride(axis));
+#endif
+}
+
 inline constexpr bool launches_are_thread_safe = KOKKOS_VERSION >= 40400;
 
 // How the C++ name of a View for Python ends.
-inline constexpr std::string_view view_hooks =
+inline constexpr const char* view_hooks =
 #if KOKKOS_VERSION >= 30700 && KOKKOS_VERSION < 50000
     ", Kokkos::Experimental::EmptyViewHooks";
 #else

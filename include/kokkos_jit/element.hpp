@@ -58,7 +58,7 @@ class ShortFloat {
     const uint32_t size = wide & 0x7fffffffU;
     uint32_t bits = (size - rebias + (1U << (cut - 1)) - 1 + ((size >> cut) & 1)) >> cut;
     if constexpr (rebias != 0) {
-      if (bits > infinity) bits = infinity;
+      bits = bits < infinity ? bits : infinity;
       // Adding this makes the processor round a subnormal into the low bits.
       constexpr uint32_t anchor = least_normal + (cut << 23);
       if (size < least_normal) {

@@ -46,7 +46,7 @@ abi::View describe(const View& view) {
   if constexpr (DynamicView<View> || wanted_by<View>().type.rank > 0) {
     for (int k = 0; k < described.type.rank; ++k) {
       described.extents[k] = static_cast<int64_t>(view.extent(k));
-      described.strides[k] = static_cast<int64_t>(view.stride(k));
+      described.strides[k] = compat::stride_of(view, k);
     }
   }
   return described;

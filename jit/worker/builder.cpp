@@ -196,7 +196,7 @@ class Builder {
   std::string with_real_paths(std::string text) const {
     text = replace_all(std::move(text), Scratch::prefix, "");
     for (const auto& [name, target] : places_)
-      text = replace_all(std::move(text), name + '/', target + '/');
+      text = replace_all(std::move(text), concat(name, '/'), concat(target, '/'));
     return text;
   }
 

@@ -315,7 +315,10 @@ void Launch::throw_if_failed() {
     std::rethrow_exception(error_);
   } catch (const abi::Fault& fault) {
     raise(fault, function_, kernel_->signature, arguments_);
-  } catch (const std::exception&) {
+  } catch (const std::exception& error) {
+    // Kokkos 3 throws where later versions abort.
+    if (std::string_view(error.what()).starts_with("View bounds error"))
+      throw std::out_of_range(concat(function_.name(), ": ", error.what()));
     throw;
   } catch (...) {
     throw std::runtime_error(

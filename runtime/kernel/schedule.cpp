@@ -69,6 +69,49 @@ void schedule_device(Schedule& schedule, const Nest& nest, const Signature& sign
                                                         : 16;
 }
 
+struct Candidates {
+  using Sizes = std::vector<int64_t>;
+
+  void add(const Schedule& schedule) {
+    if (std::ranges::find(all, schedule) == all.end()) all.push_back(schedule);
+  }
+
+  void vary_teams(Schedule other, bool on_device) {
+    for (const int64_t size : !on_device   ? Sizes{1, 2, host_threads()}
+                              : aggressive ? Sizes{8, 16, 32, 64, 128, 256, 512}
+                                           : Sizes{32, 128, 256}) {
+      other.team_size = static_cast<int32_t>(size);
+      add(other);
+    }
+  }
+
+  void vary_blocks(Schedule other, const Nest& nest) {
+    for (const int64_t threads : aggressive ? Sizes{64, 128, 256} : Sizes{256}) {
+      for (const int64_t width : aggressive ? Sizes{16, 32, 64, 128} : Sizes{32, 128}) {
+        for (const int64_t depth : aggressive ? Sizes{1, 4, 8, 16, 32} : Sizes{1, 4, 16}) {
+          shape_block(other, nest, width, threads);
+          other.depth = static_cast<int32_t>(depth);
+          add(other);
+        }
+      }
+    }
+  }
+
+  void vary_tiles(Schedule other, const Nest& nest) {
+    for (const int64_t width : aggressive ? Sizes{uncut, 512, 128, 64} : Sizes{uncut}) {
+      for (const int64_t height :
+           aggressive ? Sizes{uncut, 4, 8, 16, 32, 64, 128} : Sizes{uncut, 8, 16, 64}) {
+        cut(other, nest, 0, width);
+        cut(other, nest, 1, height);
+        add(other);
+      }
+    }
+  }
+
+  std::vector<Schedule> all;
+  bool aggressive;
+};
+
 }  // namespace
 
 Schedule default_schedule(const Signature& signature, const Policy& policy,
@@ -105,46 +148,20 @@ Schedule default_schedule(const Signature& signature, const Policy& policy,
 std::vector<Schedule> alternatives(const Schedule& usual, const Signature& signature,
                                    const Policy& policy, const jit::KernelOptions& options,
                                    bool aggressive) {
-  using Sizes = std::vector<int64_t>;
-  std::vector<Schedule> all = {usual};
-  const auto add = [&](const Schedule& schedule) {
-    if (std::ranges::find(all, schedule) == all.end()) all.push_back(schedule);
-  };
+  Candidates candidates = {{usual}, aggressive};
   if (policy.has_tile || !options.tile.empty() || usual.team_size != 0 ||
       signature.head.pattern == Pattern::scan)
-    return all;
+    return candidates.all;
 
   const Nest nest(signature, policy, options);
-  Schedule other = usual;
   if (policy.has_teams) {
-    const Sizes on_host = {1, 2, host_threads()};
-    for (const int64_t size : !signature.on_device() ? on_host
-                              : aggressive           ? Sizes{8, 16, 32, 64, 128, 256, 512}
-                                                     : Sizes{32, 128, 256}) {
-      other.team_size = static_cast<int32_t>(size);
-      add(other);
-    }
+    candidates.vary_teams(usual, signature.on_device());
   } else if (signature.on_device()) {
-    for (const int64_t threads : aggressive ? Sizes{64, 128, 256} : Sizes{256}) {
-      for (const int64_t width : aggressive ? Sizes{16, 32, 64, 128} : Sizes{32, 128}) {
-        for (const int64_t depth : aggressive ? Sizes{1, 4, 8, 16, 32} : Sizes{1, 4, 16}) {
-          shape_block(other, nest, width, threads);
-          other.depth = static_cast<int32_t>(depth);
-          add(other);
-        }
-      }
-    }
+    candidates.vary_blocks(usual, nest);
   } else if (nest.levels > 1) {
-    for (const int64_t width : aggressive ? Sizes{uncut, 512, 128, 64} : Sizes{uncut}) {
-      for (const int64_t height :
-           aggressive ? Sizes{uncut, 4, 8, 16, 32, 64, 128} : Sizes{uncut, 8, 16, 64}) {
-        cut(other, nest, 0, width);
-        cut(other, nest, 1, height);
-        add(other);
-      }
-    }
+    candidates.vary_tiles(usual, nest);
   }
-  return all;
+  return candidates.all;
 }
 
 std::string Schedule::text(const Signature& signature) const {
