@@ -2,7 +2,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: setup demo test lint format bench
+.PHONY: setup demo test lint format sanitize bench
 
 setup:
 	scripts/system-packages
@@ -26,3 +26,7 @@ format: setup
 
 bench: setup
 	.venv/bin/python benchmarks/run_all.py
+
+sanitize: setup
+	scripts/sanitize address
+	scripts/sanitize thread tests/test_jit.py tests/test_lifecycle.py tests/test_cluster.py
