@@ -59,6 +59,8 @@ std::optional<Described> describe_numpy(py::handle object) {
                    1};
 }
 
+}  // namespace
+
 View checked_view(const Described& array) {
   require_available(array.space);
   View view(ViewType{array.dtype, array.space, Layout::right, Trait::managed, 0, false});
@@ -84,8 +86,6 @@ View checked_view(const Described& array) {
   view.infer_layout();
   return view;
 }
-
-}  // namespace
 
 // By name, so that NumPy need not be imported.
 bool is_numpy_array(py::handle object) {

@@ -16,7 +16,7 @@ View as_view(py::handle object, const std::string* label = nullptr);
 // The same for as long as the caller holds `object`. It may have no share, and so no label.
 View as_borrowed_view(py::handle object);
 
-// What a protocol says about an array. The checks that all of them need are in `adopt`.
+// What a protocol says about an array.
 struct Described {
   void* data;
   DType dtype;
@@ -26,6 +26,9 @@ struct Described {
   const int64_t* strides;  // null for C order
   int64_t stride_bytes;    // what a stride of 1 is
 };
+
+// Makes the checks that every protocol needs. The View has no share in the memory.
+View checked_view(const Described& array);
 
 // Holds a new reference to `object`.
 Owner holding(py::handle object);

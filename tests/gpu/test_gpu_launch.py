@@ -88,3 +88,16 @@ def test_a_fault_on_the_device_is_an_exception(warm_sandbox):
             print(error)
     """)
     assert "illegal" in output
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "float32"])
+def test_cupy_arguments_keep_their_type_and_strides(dtype):
+    copy = kokkos.compile(
+        "KOKKOS_FUNCTION void copy(int64_t i, int64_t j, auto to, auto from) {"
+        "  to(i, j) = from(i, j);"
+        "}"
+    ).copy
+    source = cp.asarray(np.random.default_rng(0).integers(0, 2, (9, 8)).astype(dtype))[::-2, 1:].T
+    target = cp.zeros(source.shape)
+    kokkos.parallel_for(source.shape, copy, target, source)
+    np.testing.assert_array_equal(target.get(), source.get())
