@@ -80,3 +80,8 @@ if("CUDA" IN_LIST Kokkos_DEVICES)
   file(WRITE "${CMAKE_BINARY_DIR}/cuda-stub-path" "${KOKKOS_JIT_CUDA_STUB}")
   install(FILES "${CMAKE_BINARY_DIR}/cuda-stub-path" DESTINATION kokkos)
 endif()
+
+# CMake leaves out of a run path whatever lies in the project's folder, as a user's Kokkos may.
+if(NOT kokkos_is_bundled)
+  cmake_path(GET installed_kokkos_library PARENT_PATH kokkos_run_path)
+endif()

@@ -14,6 +14,6 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 python_add_library(libpykokkos MODULE WITH_SOABI $<TARGET_OBJECTS:bindings>)
-set_target_properties(libpykokkos PROPERTIES INSTALL_RPATH "$ORIGIN/lib" LINKER_LANGUAGE CXX)
+set_target_properties(libpykokkos PROPERTIES INSTALL_RPATH "$ORIGIN/lib;${kokkos_run_path}" LINKER_LANGUAGE CXX)
 target_link_libraries(libpykokkos PRIVATE runtime)
 install(TARGETS libpykokkos DESTINATION kokkos)
