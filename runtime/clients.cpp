@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <span>
@@ -50,14 +51,27 @@ const void* kokkos_of(const Module& module) {
   return found;
 }
 
+// The first C string in [at, end) that begins with `prefix`, or `end`. A module built with
+// AddressSanitizer has forbidden gaps between its constants, which memchr and memcmp would report.
+[[gnu::no_sanitize_address]] const char* next_string(const char* at, const char* end,
+                                                     const char* prefix, ptrdiff_t length) {
+  for (; end - at > length; ++at) {
+    if (at[1] != prefix[0] || at[0] != '\0') continue;
+    ptrdiff_t same = 1;
+    while (same < length && at[1 + same] == prefix[same]) ++same;
+    if (same == length) return at + 1;
+  }
+  return end;
+}
+
 // The C strings in the module's constants that begin with `prefix`.
 std::vector<std::string> strings_of(const Module& module, std::string_view prefix) {
   std::vector<std::string> found;
   for (const std::string_view bytes : module.constants) {
-    for (size_t at = bytes.find(prefix); at != std::string_view::npos;
-         at = bytes.find(prefix, at + 1)) {
-      if (at > 0 && bytes[at - 1] == '\0')
-        found.emplace_back(bytes.substr(at, bytes.find('\0', at) - at));
+    const char* const end = bytes.data() + bytes.size();
+    for (const char* at = bytes.data();
+         (at = next_string(at, end, &prefix.front(), std::ssize(prefix))) != end;) {
+      found.emplace_back(at, std::find(at, end, '\0'));
     }
   }
   return found;

@@ -129,7 +129,8 @@ def test_arrays_that_a_view_cannot_describe(source, error, cause):
 
 
 def test_cycles_of_exchange_leak_nothing(warm_sandbox):
-    growth = warm_sandbox.quiet("""
+    growth = warm_sandbox.quiet(
+        """
         import numpy as np
 
         def resident_pages():
@@ -147,5 +148,7 @@ def test_cycles_of_exchange_leak_nothing(warm_sandbox):
         before = resident_pages()
         cycles(100_000)
         print(resident_pages() - before)
-    """)
+    """,
+        env={"ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=0"},
+    )
     assert int(growth) < 100
