@@ -29,6 +29,8 @@ struct Member {
 
 template <class Body, class... Members>
 struct Functor : Members... {
+  using value_type = double;  // Kokkos 3 cannot deduce it from a template
+
   template <class... Leading>
   KOKKOS_FUNCTION void operator()(Leading&&... leading) const {
     Body::call(leading..., Members::value...);

@@ -27,8 +27,10 @@ PYBIND11_MODULE(generic, module) {
   });
   module.def("generate", [](int rows) { return View<double**>("generated", rows, 2); });
   module.def("grow", [](View<double*>& view, int count) { Kokkos::resize(view, count); });
+  // NOLINTBEGIN(readability-static-accessed-through-instance): static only in Kokkos 3
   module.def("threads",
              [](const Kokkos::DefaultHostExecutionSpace& space) { return space.concurrency(); });
+  // NOLINTEND(readability-static-accessed-through-instance)
   module.def("draw", [](const Kokkos::Random_XorShift64_Pool<Kokkos::Serial>& pool) {
     auto generator = pool.get_state();
     const auto number = generator.urand();
