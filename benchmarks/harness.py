@@ -22,6 +22,8 @@ from kokkos._cli import flags
 HERE = Path(__file__).parent
 OUTPUT = HERE.parent / "build/benchmarks"
 HAS_CUDA = kokkos.get_device_available("Cuda")
+# Draws shapes. Tune with another seed, so that the published figures stay held out.
+SEED = int(os.environ.get("BENCHMARK_SEED", "2027"))
 Variables = dict[str, str]
 
 

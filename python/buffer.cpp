@@ -113,19 +113,20 @@ int export_buffer(PyObject* self, Py_buffer* buffer, int flags) {
     auto* state = new Export{view, {}};
     for (int k = 0; k < view.rank(); ++k) state->strides[k] = view.strides[k] * view.element_size();
     const bool shaped = (flags & PyBUF_ND) != 0;
-    *buffer = {.buf = view.data != nullptr ? view.data : state,
-               .obj = Py_NewRef(self),
-               .len = view.bytes(),
-               .itemsize = view.element_size(),
-               .readonly = view.read_only ? 1 : 0,
-               .ndim = shaped ? view.rank() : 1,
-               .format = (flags & PyBUF_FORMAT) != 0
-                             ? const_cast<char*>(row(view.type.dtype).format)
-                             : nullptr,
-               .shape = shaped ? state->view.extents : nullptr,
-               .strides = (flags & PyBUF_STRIDES) == PyBUF_STRIDES ? state->strides : nullptr,
-               .suboffsets = nullptr,
-               .internal = state};
+    *buffer = {
+        .buf = view.data != nullptr ? view.data : state,
+        .obj = Py_NewRef(self),
+        .len = view.bytes(),
+        .itemsize = view.element_size(),
+        .readonly = view.read_only ? 1 : 0,
+        .ndim = shaped ? view.rank() : 1,
+        .format =
+            (flags & PyBUF_FORMAT) != 0 ? const_cast<char*>(row(view.type.dtype).format) : nullptr,
+        .shape = shaped && view.rank() > 0 ? state->view.extents : nullptr,
+        .strides =
+            (flags & PyBUF_STRIDES) == PyBUF_STRIDES && view.rank() > 0 ? state->strides : nullptr,
+        .suboffsets = nullptr,
+        .internal = state};
   });
 }
 
@@ -137,6 +138,9 @@ py::object as_numpy(py::handle self, Call call) {
   static const Parameters parameters("__array__", 0, "dtype", "copy");
   const auto [dtype, copy] = parameters(call);
   check_exportable(self);
+  if (dtype && !to_bool(copy, true) && !numpy_dtype(view_of(self).type.dtype).equal(dtype)) {
+    throw std::invalid_argument("converting a View to another dtype needs a copy");
+  }
   const char* function = to_bool(copy, false) ? "array" : "asarray";
   return py::module_::import("numpy").attr(function)(checked(PyMemoryView_FromObject(self.ptr())),
                                                      dtype ? dtype : py::none());

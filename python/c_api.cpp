@@ -48,7 +48,10 @@ void* view_to_python(const abi::View* described, void* owner) {
 
 void update_view(void* object, const abi::View* now) {
   const py::handle self = static_cast<PyObject*>(object);
-  if (is_view(self)) replace_view(self, *now);
+  // The caller is a destructor, and may be unwinding.
+  const py::error_scope in_flight;
+  if (is_view(self) && status([&] { replace_view(self, *now); }) != 0)
+    PyErr_WriteUnraisable(self.ptr());
 }
 
 }  // namespace

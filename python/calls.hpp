@@ -35,6 +35,24 @@ inline py::object lenient_text(std::string_view text) {
 
 inline std::string type_name(py::handle object) { return Py_TYPE(object.ptr())->tp_name; }
 
+// An attribute of a module, for a static variable. Importing under the variable's guard could
+// deadlock with the GIL.
+class Imported {
+ public:
+  constexpr Imported(const char* module, const char* name) : module_(module), name_(name) {}
+
+  py::handle operator()() {
+    if (found_ == nullptr)
+      found_ = py::object(py::module_::import(module_).attr(name_)).release().ptr();
+    return found_;
+  }
+
+ private:
+  const char* module_;
+  const char* name_;
+  PyObject* found_ = nullptr;
+};
+
 // No exception may pass through Kokkos, so one from a tool's callback is kept for the call that
 // caused it.
 class CallbackErrors {
@@ -107,6 +125,21 @@ class Unlocked {
   PyThreadState* state_ = nullptr;
 };
 
+// Python code that Kokkos calls may let go of the GIL too, so `finalize` and exit wait for it.
+class InCallback {
+ public:
+  InCallback();
+  InCallback(const InCallback&) = delete;
+  InCallback& operator=(const InCallback&) = delete;
+  ~InCallback();
+
+  // False once another thread is waiting to end Kokkos.
+  bool may_run() const { return may_run_; }
+
+ private:
+  bool may_run_;
+};
+
 // The interrupt of a wait without the GIL: throws on Ctrl-C, and when Kokkos is to end.
 void check_interrupts();
 
@@ -117,7 +150,11 @@ template <class Action>
 void with_interpreter(const Action& action) {
   if (!interpreter_is_reachable()) return;
   const PyGILState_STATE state = PyGILState_Ensure();
-  action();
+  {
+    // A View may be freed while an exception is on its way up.
+    const py::error_scope in_flight;
+    action();
+  }
   PyGILState_Release(state);
 }
 

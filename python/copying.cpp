@@ -5,20 +5,12 @@
 #include "python/foreign.hpp"
 #include "python/scalars.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/shims.hpp"
 #include "runtime/subview.hpp"
-#include "runtime/view_type.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit::python {
 namespace {
-
-void copy_views(const View& dst, const View& src) {
-  if (!is_slow(dst) && !row(src.residence).device_accessible) return deep_copy(dst, src);
-  // Another thread could otherwise change either descriptor meanwhile.
-  const std::pair<View, View> held = {dst, src};
-  const Unlocked unlocked;
-  deep_copy(held.first, held.second);
-}
 
 void copy_from(const View& dst, py::handle source) {
   if (is_view(source)) return copy_views(dst, view_of(source));
@@ -38,16 +30,32 @@ py::object copy_between(py::handle dst, py::handle src) {
   return py::none();
 }
 
-View copy_as(const View& view, ViewType type, const std::string& label) {
-  require_running();
-  const Unlocked unlocked(is_slow(view) || type.dtype != view.type.dtype);
-  return copied(view, type, label, check_interrupts);
+bool is_quick_to_convert(const View& view, DType dtype) {
+  return !is_slow(view) &&
+         (dtype == view.type.dtype || has_converter(dtype, view.type.dtype, false));
 }
 
 View converted(const View& view, DType dtype) {
   ViewType type = view.type;
   type.dtype = dtype;
   return copy_as(view, type, view.label());
+}
+
+void convert_views(View dst, const View& src) {
+  const Unlocked unlocked(is_slow(dst) || !is_quick_to_convert(src, dst.type.dtype));
+  convert(dst, src, check_interrupts);
+}
+
+py::object to_numpy(py::handle source, DType dtype) {
+  static Imported asarray("numpy", "asarray");
+  return asarray()(source, numpy_dtype(dtype));
+}
+
+// That spares a large temporary. Text or objects could fail halfway, so it takes only numbers.
+bool suits_numpy_in_place(const View& dst, py::handle source) {
+  return is_slow(dst) && dst.type.space == Space::host && dst.residence == Space::host &&
+         is_numpy_array(source) && numpy_elements(source) &&
+         std::ranges::equal(Extents(Integers::of(source.attr("shape"))), dst.shape());
 }
 
 py::object mirror(const View& view, py::handle copy) {
@@ -61,16 +69,21 @@ py::object mirror(const View& view, py::handle copy) {
   return to_python(std::move(blank));
 }
 
-// The elements of a pickle, in the order of its layout.
-View over_bytes(ViewType type, Extents shape, char* bytes) {
-  type.space = Space::host;
-  View view(type);
-  view.set_shape(shape);
-  view.data = bytes;
-  return view;
+}  // namespace
+
+void copy_views(const View& dst, const View& src) {
+  if (!is_slow(dst) && !row(src.residence).device_accessible) return deep_copy(dst, src);
+  // Another thread could otherwise change either descriptor meanwhile.
+  const std::pair<View, View> held = {dst, src};
+  const Unlocked unlocked;
+  deep_copy(held.first, held.second);
 }
 
-}  // namespace
+View copy_as(const View& view, ViewType type, const std::string& label) {
+  require_running();
+  const Unlocked unlocked(!is_quick_to_convert(view, type.dtype));
+  return copied(view, type, label, check_interrupts);
+}
 
 py::object deep_copy_function(py::handle /*module*/, Call call) {
   if (call.positional == 2 && call.keywords == nullptr)
@@ -88,20 +101,29 @@ py::object deep_copy_method(py::handle self, Call call) {
 void assign(const View& dst, py::handle value) {
   require_running();
   if (is_scalar(value)) return copy_from(dst, value);
-  if (!is_array(value) && (PySequence_Check(value.ptr()) == 0 || PyUnicode_Check(value.ptr()))) {
+  const bool is_plain = !is_array(value);
+  if (is_plain && (PySequence_Check(value.ptr()) == 0 || PyUnicode_Check(value.ptr()))) {
     throw TypeMismatch(concat("cannot assign a ", type_name(value), " to a View"));
   }
   auto source = py::reinterpret_borrow<py::object>(value);
   // NumPy converts what is its own, or plain Python's, without a compiler.
-  if (is_numpy_array(value) || !is_array(value)) {
+  if (is_plain || (is_numpy_array(value) && numpy_elements(value) != dst.type.dtype)) {
     const DType dtype = dst.type.dtype == DType::bfloat16 ? DType::float64 : dst.type.dtype;
-    source = py::module_::import("numpy").attr("asarray")(value, numpy_dtype(dtype));
+    if (dtype == dst.type.dtype && suits_numpy_in_place(dst, value)) {
+      to_numpy(to_python(dst, nullptr, /*with_shim=*/false), dtype)[py::ellipsis()] = value;
+      return;
+    }
+    source = to_numpy(value, dtype);
   }
   View src = as_view(source);
-  if (src.type.dtype != dst.type.dtype) src = converted(src, dst.type.dtype);
+  const bool same_side = row(dst.residence).runs_on_device == row(src.residence).runs_on_device;
+  if (src.type.dtype != dst.type.dtype) {
+    if (same_side && src.size() == dst.size())
+      return convert_views(dst, broadcast(src, dst.shape()));
+    src = converted(src, dst.type.dtype);
+  }
   // What is repeated crosses the bus only once.
-  if (row(dst.residence).runs_on_device && !row(src.residence).runs_on_device &&
-      src.size() < dst.size()) {
+  if (!same_side && row(dst.residence).runs_on_device && src.size() < dst.size()) {
     ViewType near = src.type;
     near.space = dst.residence;
     src = copy_as(src, near, src.label());
@@ -130,30 +152,6 @@ py::object astype(py::handle self, Call call) {
   if (dtype == view_of(self).type.dtype && !to_bool(copy, true))
     return py::reinterpret_borrow<py::object>(self);
   return to_python(converted(view_of(self), dtype));
-}
-
-py::object reduce_for_pickle(py::handle self, Call /*call*/) {
-  require_running();
-  const View& view = view_of(self);
-  const py::object bytes = checked(PyBytes_FromStringAndSize(nullptr, view.bytes()));
-  copy_views(over_bytes(view.type, view.shape(), PyBytes_AS_STRING(bytes.ptr())), view);
-  return py::make_tuple(
-      py::module_::import("kokkos.libpykokkos").attr("_unpickle"),
-      py::make_tuple(class_name(view.type), view.label(), self.attr("shape"), bytes));
-}
-
-py::object unpickle(py::handle /*module*/, Call call) {
-  static const Parameters parameters("_unpickle", 4, "name", "label", "shape", "bytes");
-  const auto [name, label, shape, bytes] = parameters(call);
-  const std::optional<ViewType> type = parse_class_name(std::string(py::str(name)));
-  if (!type || !PyBytes_Check(bytes.ptr()))
-    throw std::invalid_argument("this is not a pickled View");
-  const View stored = over_bytes(*type, Integers::of(shape), PyBytes_AS_STRING(bytes.ptr()));
-  if (stored.bytes() != PyBytes_GET_SIZE(bytes.ptr()) ||
-      (!type->dynamic && stored.rank() != type->rank)) {
-    throw std::invalid_argument("the pickled View's shape does not match its contents");
-  }
-  return to_python(copy_as(stored, *type, py::str(label)));
 }
 
 }  // namespace kokkos_jit::python

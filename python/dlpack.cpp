@@ -63,6 +63,8 @@ Space space_of(int64_t device_type) {
     throw Unavailable(concat("no Kokkos memory space is DLPack's device type ", device_type));
   }
   const auto space = static_cast<Space>(found - space_rows.begin());
+  // Any build can read pinned memory.
+  if (!is_available(space) && !found->runs_on_device) return Space::host;
   require_available(space);
   return space;
 }
@@ -88,14 +90,25 @@ Described describe(const Tensor& tensor, bool read_only) {
           row(*dtype).size};
 }
 
+// An unversioned tensor cannot say. Like NumPy, assume the worst, unless its producer tells.
+bool legacy_is_read_only(py::handle producer) {
+  const py::object interface = py::getattr(producer, "__cuda_array_interface__", py::none());
+  return interface.is_none() || to_bool(py::tuple(interface["data"])[1], true);
+}
+
 // The capsule is consumed only once the tensor is known to be of use.
 template <class Managed>
-View consume(py::handle capsule, bool read_only, const std::string* label) {
+View consume(py::handle capsule, py::handle source, const std::string* label) {
+  bool read_only = false;
   auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule.ptr(), Managed::name));
   if constexpr (std::is_same_v<Managed, Versioned>) {
     if (managed->major != 1)
       throw py::buffer_error(concat("DLPack ", managed->major, ".x is not supported"));
-    read_only = (managed->flags & Versioned::read_only) != 0;
+    // Writes to a copy that nobody asked for would never reach the array.
+    const uint64_t lost = source.is(capsule) ? 0 : Versioned::is_copied;
+    read_only = (managed->flags & (Versioned::read_only | lost)) != 0;
+  } else {
+    read_only = legacy_is_read_only(source);
   }
   const Described array = describe(managed->tensor, read_only);
   PyCapsule_SetName(capsule.ptr(), Managed::used_name);
@@ -120,12 +133,6 @@ py::object ask_for_capsule(py::handle producer) {
     if (!error.matches(PyExc_TypeError)) throw;
     return producer.attr("__dlpack__")(**options);
   }
-}
-
-// An unversioned tensor cannot say. Like NumPy, assume the worst, unless its producer tells.
-bool legacy_is_read_only(py::handle producer) {
-  const py::object interface = py::getattr(producer, "__cuda_array_interface__", py::none());
-  return interface.is_none() || to_bool(py::tuple(interface["data"])[1], true);
 }
 
 std::pair<int, int> device_of(const View& view) {
@@ -201,9 +208,9 @@ View import_dlpack(py::handle object, const std::string* label) {
   const auto capsule =
       is_capsule ? py::reinterpret_borrow<py::object>(object) : ask_for_capsule(object);
   if (PyCapsule_IsValid(capsule.ptr(), Versioned::name) != 0)
-    return consume<Versioned>(capsule, false, label);
+    return consume<Versioned>(capsule, object, label);
   if (PyCapsule_IsValid(capsule.ptr(), Legacy::name) != 0) {
-    return consume<Legacy>(capsule, legacy_is_read_only(object), label);
+    return consume<Legacy>(capsule, object, label);
   }
   if (PyCapsule_IsValid(capsule.ptr(), Versioned::used_name) != 0 ||
       PyCapsule_IsValid(capsule.ptr(), Legacy::used_name) != 0) {

@@ -97,6 +97,25 @@ std::optional<DType> dtype_from_numpy(py::handle object) {
   throw TypeMismatch(concat("a View cannot hold elements of ", shown(dtype)));
 }
 
+// Working it out takes longer than making a View. Names, NumPy's dtypes and built-in types are few
+// and never change their meaning.
+template <class Find>
+DType remembered_dtype(py::handle object, const Find& find) {
+  PyObject* const key = object.ptr();
+  const bool is_lasting =
+      PyType_Check(key)
+          ? (PyType_GetFlags(reinterpret_cast<PyTypeObject*>(key)) & Py_TPFLAGS_HEAPTYPE) == 0
+          : PyUnicode_CheckExact(key) ||
+                std::string_view(Py_TYPE(key)->tp_name).starts_with("numpy.dtype");
+  if (!is_lasting) return find();
+  static PyObject* const known = PyDict_New();
+  if (PyObject* number = PyDict_GetItem(known, key))
+    return static_cast<DType>(PyLong_AsLong(number));
+  const DType dtype = find();
+  py::reinterpret_borrow<py::dict>(known)[object] = static_cast<int>(dtype);
+  return dtype;
+}
+
 // Numbers are equal to members, as scripts for pykokkos-base expect; other enums' members are not.
 py::object equals(const py::object& self, const py::object& other) {
   if (py::type::handle_of(self).is(py::type::handle_of(other)) || PyLong_Check(other.ptr())) {
@@ -193,14 +212,20 @@ void define_queries(py::module_& module) {
 template <class Enum>
 Enum to_enum(py::handle object) {
   if (const Member* member = enum_class<Enum>.find(object)) return static_cast<Enum>(member->value);
+  const auto by_name_or_number = [&] {
+    return static_cast<Enum>(value_of(enum_class<Enum>, rows_of(Enum()).size(), object));
+  };
   if constexpr (std::is_same_v<Enum, Space>) {
     if (enum_class<Backend>.includes(object)) return row(to_enum<Backend>(object)).memory;
   } else if constexpr (std::is_same_v<Enum, Backend>) {
     if (enum_class<Space>.includes(object)) return backend_of_space(object);
   } else if constexpr (std::is_same_v<Enum, DType>) {
-    if (const auto dtype = dtype_from_numpy(object)) return *dtype;
+    return remembered_dtype(object, [&] {
+      const std::optional<DType> dtype = dtype_from_numpy(object);
+      return dtype ? *dtype : by_name_or_number();
+    });
   }
-  return static_cast<Enum>(value_of(enum_class<Enum>, rows_of(Enum()).size(), object));
+  return by_name_or_number();
 }
 
 template <class Enum>

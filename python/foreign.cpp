@@ -44,14 +44,13 @@ struct NumpyArray {
 // Spares the format string of the buffer protocol, which takes longer than a launch. An unusual
 // array goes that way after all, and is refused there.
 std::optional<Described> describe_numpy(py::handle object) {
-  constexpr std::string_view letters = "bhilBHILfdFD?e";  // in the order of DType
   constexpr int writable = 0x400;
   const auto& array = *reinterpret_cast<const NumpyArray*>(object.ptr());
-  const size_t dtype = letters.find(array.dtype->letter);
-  if (dtype == std::string_view::npos || array.dtype->byte_order == '>') return std::nullopt;
+  const std::optional<DType> dtype = numpy_elements(object);
+  if (!dtype) return std::nullopt;
   // The sign bit marks a broadcast result, which the buffer protocol calls read-only.
   return Described{array.data,
-                   static_cast<DType>(dtype),
+                   *dtype,
                    Space::host,
                    (array.flags & writable) == 0 || array.flags < 0,
                    {array.shape, static_cast<size_t>(array.rank)},
@@ -93,6 +92,17 @@ bool is_numpy_array(py::handle object) {
     if (std::strcmp(type->tp_name, "numpy.ndarray") == 0) return true;
   }
   return false;
+}
+
+std::optional<DType> numpy_elements(py::handle array) {
+  constexpr std::string_view letters = "bhilBHILfdFD?e";  // in the order of DType
+  const NumpyDType& dtype = *reinterpret_cast<const NumpyArray*>(array.ptr())->dtype;
+  const size_t number = letters.find(dtype.letter);
+  // Other packages' dtypes reuse letters.
+  if (number == std::string_view::npos || dtype.byte_order == '>' ||
+      dtype.kind != dtype_rows[number].kind)
+    return std::nullopt;
+  return static_cast<DType>(number);
 }
 
 Owner holding(py::handle object) {

@@ -6,6 +6,8 @@
 namespace kokkos_jit::python {
 
 bool is_numpy_array(py::handle object);
+// Of a NumPy array; nothing if its dtype is an unusual one.
+std::optional<DType> numpy_elements(py::handle array);
 // Whether `as_view` has a way to ask it for its memory.
 bool is_array(py::handle object);
 

@@ -39,14 +39,23 @@ void attach(ViewObject& self) {
   self.pybind11.owned = true;
 }
 
+// An unmanaged View that C++ has pointed at other elements may still need the same memory.
+void* kept_record(const View& was, const abi::View& now) {
+  return now.data != nullptr ? was.record : nullptr;
+}
+
 // pybind11 has allocated `instance` and stored a returned View in it.
-void adopt_instance(void* instance, const void* /*holder*/) {
+void adopt_instance(void* instance, const void* holder) {
   require_running();
   ViewObject& self = view_object(static_cast<PyObject*>(instance));
   const ViewType type = view_type_of(Py_TYPE(&self.base));
   new (&self.view) View(type);
   enlist(self, class_of(type));
   refresh(self);
+  if (holder == nullptr) return;
+  // A smart pointer keeps the View that it points to, so this object needs one of its own.
+  self.pybind11.value = nullptr;
+  attach(self);
 }
 
 const abi::Typed& give_exact_type(ViewType type) {
@@ -223,17 +232,24 @@ void refresh(ViewObject& self) {
   abi::View now;
   self.kind->typed->describe(self.pybind11.value, &now);
   const View& was = self.view;
+  if (now.record == nullptr) now.record = kept_record(was, now);
   if (now.data == was.data && now.record == was.record &&
       std::ranges::equal(Extents(now.extents, now.type.rank), was.shape()))
     return;
   self.view = View::adopt(now);
 }
 
-void replace_view(py::handle self, const abi::View& now) {
+void replace_view(py::handle self, abi::View now) {
   ViewObject& object = view_object(self);
+  if (now.record == nullptr) now.record = kept_record(object.view, now);
   View view = View::adopt(now);
   view.type.trait = object.view.type.trait;
+  if (view.fits(object.view.type.layout)) view.type.layout = object.view.type.layout;
   ViewClass& kind = class_of(view.type);
+  // An instance of a subclass is laid out differently, so it cannot change its class.
+  if (&kind != object.kind && is_of_subclass(self)) {
+    throw TypeMismatch(concat("C++ made a ", type_name(self), " into a ", class_name(view.type)));
+  }
   delist(object);
   object.pybind11.value = nullptr;
   object.view = std::move(view);

@@ -24,6 +24,6 @@ void enlist(ViewObject& self, ViewClass& kind);
 void delist(ViewObject& self) noexcept;
 
 // `self` now has the memory and shape of `now`.
-void replace_view(py::handle self, const abi::View& now);
+void replace_view(py::handle self, abi::View now);
 
 }  // namespace kokkos_jit::python

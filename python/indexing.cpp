@@ -51,7 +51,8 @@ Selection select(const View& view, int axis, PyObject* item) {
     const Py_ssize_t count = PySlice_AdjustIndices(view.extents[axis], &start, &stop, step);
     return {Selection::Kind::range, start, count, step};
   }
-  if (PyIndex_Check(item) == 0) {
+  // To NumPy a bool is a mask.
+  if (PyIndex_Check(item) == 0 || PyBool_Check(item)) {
     throw TypeMismatch(
         concat("a View takes integers, slices, None and ... as indices, not ", type_name(item)));
   }
@@ -189,7 +190,8 @@ int set_item(PyObject* self, PyObject* key, PyObject* value) {
 
 PyObject* get_row(PyObject* self, Py_ssize_t index) {
   // This ends every loop, and a C++ exception would take longer than a short one does.
-  if (index == view_of(self).extents[0]) {
+  // CPython has already added the length to a negative index.
+  if (index == view_of(self).extents[0] || index < 0) {
     PyErr_SetNone(PyExc_IndexError);
     return nullptr;
   }
@@ -204,6 +206,26 @@ PyObject* get_row(PyObject* self, Py_ssize_t index) {
 
 Py_ssize_t length(PyObject* self) {
   return status([&] { with_rows(self); }) == 0 ? view_of(self).extents[0] : -1;
+}
+
+int contains(PyObject* self, PyObject* value) {
+  int found = 0;
+  return status([&] {
+           found = py::handle(self).attr("__array__")().contains(py::handle(value)) ? 1 : 0;
+         }) == 0
+             ? found
+             : -1;
+}
+
+PyObject* as_number(PyObject* self, PyObject* (*convert)(PyObject*)) {
+  return entry([&] {
+    const View& view = view_of(self);
+    if (view.rank() != 0)
+      throw TypeMismatch(concat("only a View of rank 0 is a number, and '", view.label(),
+                                "' has rank ", view.rank()));
+    prepare_host_access(view, "conversion to a number");
+    return checked(convert(load(view.type.dtype, view.data).ptr()));
+  });
 }
 
 PyObject* iterate(PyObject* self) {

@@ -9,6 +9,9 @@ PyObject* get_item(PyObject* self, PyObject* key);
 int set_item(PyObject* self, PyObject* key, PyObject* value);
 PyObject* get_row(PyObject* self, Py_ssize_t index);
 Py_ssize_t length(PyObject* self);
+int contains(PyObject* self, PyObject* value);
+// Without this, `int` and `float` would read the buffer as text.
+PyObject* as_number(PyObject* self, PyObject* (*convert)(PyObject*));
 PyObject* iterate(PyObject* self);
 
 py::object transpose(py::handle self, Call call);

@@ -18,6 +18,7 @@ namespace {
 int unlocked_calls = 0;
 bool ending = false;
 thread_local int unlocked_here = 0;
+thread_local bool ending_here = false;
 std::atomic<bool> exiting = false;
 
 std::vector<std::string> command_line() {
@@ -57,7 +58,7 @@ bool initialize_with(const py::object& num_threads, const py::object& device_id)
 void wait_for_other_threads() {
   if (unlocked_here != 0)
     throw std::runtime_error("finalize cannot be called from within a Kokkos call");
-  ending = true;
+  ending = ending_here = true;
   while (unlocked_calls != 0) {
     const py::gil_scoped_release release;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -68,7 +69,7 @@ bool finalize_now() {
   if (!is_running() || !owns_kokkos()) return false;
   wait_for_other_threads();
   const bool finalized = finalize();
-  ending = exiting;
+  ending = ending_here = exiting;
   clear_callbacks();
   return finalized;
 }
@@ -91,6 +92,16 @@ void Unlocked::release() {
 
 void Unlocked::acquire() {
   PyEval_RestoreThread(state_);
+  --unlocked_here;
+  --unlocked_calls;
+}
+
+InCallback::InCallback() : may_run_(!ending || ending_here || unlocked_here != 0) {
+  ++unlocked_calls;
+  ++unlocked_here;
+}
+
+InCallback::~InCallback() {
   --unlocked_here;
   --unlocked_calls;
 }

@@ -9,6 +9,7 @@
 #include "python/handles.hpp"
 #include "python/jit.hpp"
 #include "python/kernels.hpp"
+#include "python/pickling.hpp"
 #include "python/policies.hpp"
 #include "python/scalars.hpp"
 #include "python/tools.hpp"

@@ -95,7 +95,9 @@ Element convert(DType dtype, py::handle value) {
     if (PyFloat_CheckExact(value.ptr()))
       return static_cast<Element>(PyFloat_AS_DOUBLE(value.ptr()));
     // NumPy's complex scalars would drop their imaginary part.
-    if (std::strstr(Py_TYPE(value.ptr())->tp_name, "complex") != nullptr) refuse(dtype, value);
+    const std::string_view name = Py_TYPE(value.ptr())->tp_name;
+    if (name.find("complex") != std::string_view::npos || name == "numpy.clongdouble")
+      refuse(dtype, value);
     const double number = PyFloat_AsDouble(value.ptr());
     if (number == -1 && PyErr_Occurred() != nullptr) refuse(dtype, value);
     return static_cast<Element>(number);

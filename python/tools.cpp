@@ -39,10 +39,9 @@ uint64_t listener(size_t event, std::span<const tools::Argument> arguments) noex
   uint64_t id = 0;
   with_interpreter([&] {
     const auto callback = py::reinterpret_borrow<py::object>(callbacks[event]);
-    // A View may be freed while an exception is on its way up.
-    const py::error_scope in_flight;
+    const InCallback scope;
     try {
-      if (callback) id = call(callback, event, arguments);
+      if (callback && scope.may_run()) id = call(callback, event, arguments);
     } catch (const std::exception&) {
       set_error();
       py::error_already_set error;

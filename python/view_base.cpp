@@ -1,5 +1,6 @@
 // The class View: its attributes, and the table of all its slots and methods.
 
+#include <Python.h>
 #include <structmember.h>
 
 #include "python/buffer.hpp"
@@ -10,6 +11,7 @@
 #include "python/enums.hpp"
 #include "python/generic_casters.hpp"
 #include "python/indexing.hpp"
+#include "python/pickling.hpp"
 #include "python/view_object.hpp"
 #include "runtime/view_type.hpp"
 
@@ -88,10 +90,12 @@ constexpr char max_name[] = "view_max";
 
 template <const char* Name>
 py::object in_python(py::handle self, Call call) {
-  static const py::handle function =
-      py::object(py::module_::import("kokkos._algorithms").attr(Name)).release();
-  const py::object bound = checked(PyMethod_New(function.ptr(), self.ptr()));
-  return checked(PyObject_Vectorcall(bound.ptr(), call.values, call.positional, call.keywords));
+  static Imported function("kokkos._algorithms", Name);
+  // Exit ends a daemon thread by unwinding it without the GIL, so no destructor may hold this.
+  PyObject* bound = checked(PyMethod_New(function().ptr(), self.ptr())).release().ptr();
+  PyObject* result = PyObject_Vectorcall(bound, call.values, call.positional, call.keywords);
+  Py_DECREF(bound);
+  return checked(result);
 }
 
 PyMethodDef view_methods[] = {
@@ -118,6 +122,7 @@ PyMethodDef view_methods[] = {
         "max",
         "max($self, axis=None, out=None)\n--\n\nThe greatest element, or NaN if there is one."),
     method<reduce_for_pickle>("__reduce__", nullptr),
+    method<reduce_for_protocol>("__reduce_ex__", nullptr),
     method<as_numpy>("__array__", "__array__($self, dtype=None, copy=None)\n--\n\n"),
     method<export_dlpack>(
         "__dlpack__",
@@ -155,6 +160,11 @@ void define_view_base(py::module_& module) {
       slot(Py_tp_members, members),
       slot(Py_tp_iter, iterate),
       slot(Py_nb_bool, always_true),
+      slot(
+          Py_nb_int, +[](PyObject* self) { return as_number(self, PyNumber_Long); }),
+      slot(
+          Py_nb_float, +[](PyObject* self) { return as_number(self, PyNumber_Float); }),
+      slot(Py_sq_contains, contains),
       slot(Py_sq_length, length),
       slot(Py_sq_item, get_row),
       slot(Py_mp_subscript, get_item),

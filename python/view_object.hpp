@@ -39,6 +39,10 @@ inline ViewObject& view_object(py::handle self) {
   return *reinterpret_cast<ViewObject*>(self.ptr());
 }
 
+inline bool is_of_subclass(py::handle self) {
+  return Py_TYPE(self.ptr()) != view_object(self).kind->type;
+}
+
 // C++ may have resized the exact View that this object carries.
 void refresh(ViewObject& self);
 

@@ -38,6 +38,12 @@ bool is_one_block(const View& dst, const View& src) {
   return same_strides(dst, src) && (dst.type.layout != Layout::stride || dst.is_dense());
 }
 
+int fastest_axis(const View& view) {
+  const auto order = memory_order(view);
+  return *std::find_if(order.begin(), order.begin() + std::max(view.rank() - 1, 0),
+                       [&](int axis) { return view.extents[axis] != 1; });
+}
+
 bool overlap(const View& a, const View& b) {
   const auto [a_low, a_high] = a.footprint();
   const auto [b_low, b_high] = b.footprint();
@@ -88,8 +94,9 @@ void copy_on(bool on_device, const View& dst, const View& src) {
 }
 
 // Dense memory in `space`, in the order of `model`.
-View staging(const View& model, Space space) {
+View staging(const View& model, Space space, std::optional<DType> dtype = {}) {
   ViewType type = model.type;
+  type.dtype = dtype.value_or(type.dtype);
   type.space = space;
   type.layout = Layout::stride;
   return View::allocate_like(model, type, "kokkos-jit staging");
@@ -172,26 +179,30 @@ View zeros(ViewType type, Extents shape, const std::string& label) {
 
 View copied(const View& view, ViewType type, const std::string& label,
             const jit::Interrupt& interrupt) {
-  if (type.dtype == view.type.dtype) {
-    View copy = View::allocate_like(view, type, label);
-    deep_copy(copy, view);
-    return copy;
+  View copy = View::allocate_like(view, type, label);
+  convert(copy, view, interrupt);
+  return copy;
+}
+
+void convert(const View& dst, const View& src, const jit::Interrupt& interrupt) {
+  if (dst.type.dtype == src.type.dtype) return deep_copy(dst, src);
+  dst.require_writable("deep_copy");
+  const bool on_device = home(dst).runs_on_device;
+  const abi::Mover& mover = converter(dst.type.dtype, src.type.dtype, on_device, interrupt);
+  if (dst.size() == 0) return;
+  // A converter neither crosses the bus nor transposes.
+  std::optional<View> staged;
+  if (on_device != home(src).runs_on_device || overlap(dst, src) ||
+      fastest_axis(dst) != fastest_axis(src)) {
+    deep_copy(staged.emplace(staging(dst, dst.residence, src.type.dtype)), src);
   }
-  const bool on_device = row(type.space).runs_on_device;
-  const abi::Mover& convert = converter(type.dtype, view.type.dtype, on_device, interrupt);
-  ViewType unconverted = type;
-  unconverted.dtype = view.type.dtype;
-  const View near =
-      on_device == home(view).runs_on_device ? view : copied(view, unconverted, label, interrupt);
-  View result = View::allocate_like(near, type, label);
-  if (result.size() == 0) return result;
-  const tools::Copy event(result, &near);
-  wait_for_device(near);
-  run(convert, on_device, result, near, [](abi::Plan& plan, const View& to, const View& from) {
+  const View& near = staged ? *staged : src;
+  const tools::Copy event(dst, &near);
+  if (home(dst).device_accessible || home(near).device_accessible) device::fence();
+  run(mover, on_device, dst, near, [](abi::Plan& plan, const View& to, const View& from) {
     plan_copy(plan, to, from, Transposing::never);
   });
   if (on_device) device::fence(device::stream());
-  return result;
 }
 
 void deep_copy(const View& dst, const Scalar& value) {

@@ -23,6 +23,8 @@ View copied(const View& view, ViewType type, const std::string& label,
 void deep_copy(const View& dst, const Scalar& value);
 // Where the two overlap, `dst` receives what `src` held before.
 void deep_copy(const View& dst, const View& src);
+// The same for any two element types. The shapes must be equal.
+void convert(const View& dst, const View& src, const jit::Interrupt& interrupt);
 
 // The type of a View on the host that `view` can be copied to as a whole.
 ViewType mirror_type(const View& view);

@@ -1,3 +1,4 @@
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include <atomic>
@@ -18,6 +19,13 @@ int attribute(cudaDeviceAttr which) {
   check(cudaDeviceGetAttribute(&value, which, our_id),
         "asking for the GPU's model (with no GPU here, name one in KOKKOS_JIT_ARCH)");
   return value;
+}
+
+// Faults of the hardware, and of a kernel. Those of another library's graph capture pass.
+bool may_stay(int32_t code) {
+  constexpr int32_t contained = 226;  // new in CUDA 12.8
+  return code == cudaErrorECCUncorrectable || code == contained ||
+         (code >= cudaErrorIllegalAddress && code < cudaErrorNotPermitted);
 }
 
 }  // namespace
@@ -67,7 +75,11 @@ Space pinned_space() { return Space::cuda_pinned; }
 Selected::Selected() {
   require_usable();
   check(cudaGetDevice(&previous_), "selecting the GPU");
-  if (previous_ != our_id) check(cudaSetDevice(our_id), "selecting the GPU");
+  if (previous_ == our_id) return;
+  // A thread that has chosen none reports GPU 0, and going back there would make a context on it.
+  if (CUcontext context = nullptr; cuCtxGetCurrent(&context) != CUDA_SUCCESS || context == nullptr)
+    previous_ = our_id;
+  check(cudaSetDevice(our_id), "selecting the GPU");
 }
 
 Selected::~Selected() {
@@ -79,7 +91,7 @@ void check(int32_t code, const char* doing) {
   // Most errors pass once they are read. One that stays has ruined the context, and Kokkos would
   // abort at its next fence.
   cudaGetLastError();
-  if (code >= cudaErrorIllegalAddress && cudaDeviceSynchronize() != cudaSuccess) {
+  if (may_stay(code) && cudaDeviceSynchronize() != cudaSuccess) {
     why_unusable = "an earlier fault has made the GPU unusable until the process restarts";
   }
   throw std::runtime_error(

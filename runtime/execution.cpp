@@ -4,6 +4,7 @@
 
 #include "runtime/errors.hpp"
 #include "runtime/lifecycle.hpp"
+#include "runtime/tools.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -39,7 +40,7 @@ ExecutionSpace::ExecutionSpace(Backend backend, device::Stream stream, bool owns
 }
 
 Handle::~Handle() {
-  if (object != nullptr && kokkos_is_usable()) destroy(object);
+  if (object != nullptr && kokkos_survives_a_fence()) destroy(object);
 }
 
 ExecutionSpace& default_space(Backend backend) {
@@ -57,7 +58,14 @@ ExecutionSpace::~ExecutionSpace() {
 }
 
 void ExecutionSpace::fence() const {
+  const tools::Parallel event(tools::Parallel::Kind::fence, "kokkos-jit: ExecutionSpace.fence",
+                              backend_);
   if (on_device()) device::fence(stream_);
+}
+
+void fence_all() {
+  const tools::Parallel event(tools::Parallel::Kind::fence, "kokkos-jit: fence", default_backend());
+  if (device::is_built()) device::fence();
 }
 
 void note_launch(device::Stream stream) {
@@ -75,7 +83,7 @@ OwnersWait::~OwnersWait() { owners_wait = false; }
 
 void settle_device() noexcept {
   try {
-    if (owners_wait || !kokkos_is_usable()) return;
+    if (owners_wait || !device::is_built() || !kokkos_is_usable()) return;
     const device::Stream ours = gather_streams();
     if (work_on_our_stream.exchange(false)) device::fence(ours);
   } catch (const std::exception& error) {

@@ -52,6 +52,9 @@ ExecutionSpace& default_space(Backend backend);
 // Throws Unavailable.
 void require_available(Backend backend);
 
+// `Kokkos::fence`, but it throws where that aborts, and waits for no host thread's launch.
+void fence_all();
+
 // Work has been left running on `stream`.
 void note_launch(device::Stream stream);
 // A stream such that waiting for it covers all the work that we have left running.

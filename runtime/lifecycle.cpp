@@ -15,6 +15,7 @@
 #include "runtime/host.hpp"
 #include "runtime/startup.hpp"
 #include "runtime/tools.hpp"
+#include "support/log.hpp"
 
 namespace kokkos_jit {
 namespace {
@@ -106,7 +107,7 @@ bool initialize(const std::vector<std::string>& command_line) {
 
 bool finalize() {
   if (!is_running() || !owned) return false;
-  if (kokkos_is_usable()) {
+  if (kokkos_survives_a_fence()) {
     phase = Phase::ended;
     compat::finalize_leniently();
   } else {
@@ -122,6 +123,16 @@ bool is_finalized() { return phase == Phase::ended || compat::is_finalized(); }
 bool is_running() { return phase == Phase::running; }
 bool owns_kokkos() { return owned; }
 bool kokkos_is_usable() { return is_running() && (!device::is_built() || device::is_usable()); }
+
+bool kokkos_survives_a_fence() noexcept {
+  try {
+    if (device::is_built() && kokkos_is_usable()) device::fence();
+  } catch (const std::exception& error) {
+    log::warning("device", error.what());
+    return false;
+  }
+  return kokkos_is_usable();
+}
 
 int host_threads() { return threads; }
 

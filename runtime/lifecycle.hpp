@@ -24,6 +24,9 @@ bool is_running();
 bool owns_kokkos();
 // False also where Kokkos's calls would abort: when it has a GPU that this process cannot use.
 bool kokkos_is_usable();
+// The same after waiting for the GPU, which brings out a fault that Kokkos would abort on. The
+// fault is logged.
+bool kokkos_survives_a_fence() noexcept;
 
 int host_threads();
 

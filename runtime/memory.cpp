@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include <cstdlib>
+#include <optional>
 #include <vector>
 
 #include "kokkos_jit/compat.hpp"
@@ -11,6 +11,7 @@
 #include "runtime/free_memory.hpp"
 #include "runtime/lifecycle.hpp"
 #include "runtime/tables.hpp"
+#include "runtime/tools.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit {
@@ -21,8 +22,6 @@ using Allocator = Record* (*)(const std::string& label, size_t bytes);
 
 Allocator allocator(Space space) {
   switch (space) {
-    case Space::host:
-      return compat::allocate_record<Kokkos::HostSpace>;
 #ifdef KOKKOS_ENABLE_CUDA
     case Space::cuda:
       return compat::allocate_record<Kokkos::CudaSpace>;
@@ -36,18 +35,60 @@ Allocator allocator(Space space) {
   }
 }
 
-class Borrowed final : public compat::ForeignRecord {
+// Its release calls nothing of Kokkos's, so it is safe at any time.
+class Detached : public compat::ForeignRecord {
  public:
-  Borrowed(Owner owner, std::string label) : owner_(owner), label_(std::move(label)) {}
-  Borrowed(const Borrowed&) = delete;
-  Borrowed& operator=(const Borrowed&) = delete;
-  ~Borrowed() override { owner_.release(owner_.state); }
+  explicit Detached(std::string label) : label_(std::move(label)) {}
 
   std::string get_label() const override { return label_; }
 
  private:
-  Owner owner_;
   std::string label_;
+};
+
+class Borrowed final : public Detached {
+ public:
+  Borrowed(Owner owner, std::string label) : Detached(std::move(label)), owner_(owner) {}
+  Borrowed(const Borrowed&) = delete;
+  Borrowed& operator=(const Borrowed&) = delete;
+  ~Borrowed() override { owner_.release(owner_.state); }
+
+ private:
+  Owner owner_;
+};
+
+// A record with its memory right behind it. Kokkos's own HostSpace takes twice as long, and each
+// release waits for every device and for other threads' launches, with the GIL held.
+class OnHost final : public Detached {
+ public:
+  static OnHost* make(const std::string& label, size_t bytes) {
+    return ::new (::operator new(sizeof(OnHost) + alignment + bytes)) OnHost(label, bytes);
+  }
+  OnHost(const OnHost&) = delete;
+  OnHost& operator=(const OnHost&) = delete;
+  ~OnHost() override {
+    if (is_reported_) tools::report_release(Space::host, get_label(), elements(), bytes_);
+  }
+  // Without it, `delete` would pass the size of the record alone.
+  static void operator delete(void* self) {
+    ::operator delete(self);
+  }  // NOLINT(misc-new-delete-overloads)
+
+  void* elements() {
+    auto* const end = reinterpret_cast<char*>(this + 1);
+    return end + (-reinterpret_cast<uintptr_t>(end) % alignment);
+  }
+
+ private:
+  static constexpr size_t alignment = 64;
+
+  OnHost(const std::string& label, size_t bytes)
+      : Detached(label), bytes_(bytes), is_reported_(tools::is_active()) {
+    if (is_reported_) tools::report_allocation(Space::host, label, elements(), bytes);
+  }
+
+  size_t bytes_;
+  bool is_reported_;
 };
 
 constexpr size_t huge_page = size_t{2} << 20;
@@ -58,6 +99,19 @@ void ask_for_huge_pages(void* data, size_t bytes) {
   madvise(static_cast<char*>(data) + head, (bytes - head) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
+memory::Allocation allocate_on_host(const std::string& label, size_t bytes) {
+  OnHost* const record = OnHost::make(label, bytes);
+  Record::increment(record);
+  if (bytes >= 2 * huge_page) ask_for_huge_pages(record->elements(), bytes);
+  return {static_cast<Record*>(record), record->elements()};
+}
+
+memory::Allocation allocate_in_kokkos(Space space, const std::string& label, size_t bytes) {
+  Record* const record = allocator(space)(label, bytes);
+  Record::increment(record);
+  return {record, record->data()};
+}
+
 // Linux grants more than it has and kills the process at the first touch.
 bool surely_too_large(Space space, size_t bytes) {
   if (bytes < 32 * huge_page || !row(space).host_accessible) return false;
@@ -66,7 +120,7 @@ bool surely_too_large(Space space, size_t bytes) {
 
 }  // namespace
 
-bool is_available(Space space) { return allocator(space) != nullptr; }
+bool is_available(Space space) { return space == Space::host || allocator(space) != nullptr; }
 
 void require_available(Space space) {
   if (is_available(space)) return;
@@ -86,22 +140,18 @@ memory::Allocation memory::allocate(Space space, const std::string& label, size_
         concat("cannot allocate ", bytes, " bytes in ", row(space).name, " for '", label, "'"));
   };
   if (surely_too_large(space, bytes)) throw refusal();
-  if (!kokkos_is_usable()) {
-    constexpr size_t alignment = 64;
-    void* data = std::aligned_alloc(alignment, ((bytes / alignment) + 1) * alignment);
-    if (data == nullptr) throw refusal();
-    return {borrow({std::free, data}, label), data};
+  std::optional<device::Selected> selected;
+  if (space != Space::host) {
+    selected.emplace();
+    // Kokkos would abort on meeting a kernel's fault.
+    device::fence();
   }
-
-  Record* record = nullptr;
   try {
-    record = allocator(space)(label, bytes);
+    return space == Space::host ? allocate_on_host(label, bytes)
+                                : allocate_in_kokkos(space, label, bytes);
   } catch (const std::exception&) {
     throw refusal();
   }
-  Record::increment(record);
-  if (space == Space::host && bytes >= 2 * huge_page) ask_for_huge_pages(record->data(), bytes);
-  return {record, record->data()};
 }
 
 void* memory::borrow(Owner owner, std::string label) {
@@ -114,10 +164,17 @@ void memory::retain(void* record) { Record::increment(static_cast<Record*>(recor
 
 void memory::release(void* record) noexcept {
   auto* counted = static_cast<Record*>(record);
-  if (kokkos_is_usable() || counted->use_count() > 1) {
+  if (counted->use_count() > 1) {
     Record::decrement(counted);
-  } else {
-    delete dynamic_cast<Borrowed*>(counted);
+  } else if (auto* detached = dynamic_cast<Detached*>(counted)) {
+    // Even the count's last step would abort once Kokkos has ended.
+    if (!kokkos_is_usable()) return delete detached;
+    Record::decrement(counted);
+  } else if (kokkos_survives_a_fence()) {
+    // Kokkos leaves its own device selected.
+    std::optional<device::Selected> selected;
+    if (device::is_built()) selected.emplace();
+    Record::decrement(counted);
   }
 }
 

@@ -17,6 +17,7 @@ using ShimPointer = std::shared_ptr<jit::Shim>;
 
 // Set once and never freed, so that a copy can read it without a lock.
 std::atomic<const ShimPointer*> view_shims[view_type_count];
+std::atomic<const abi::Mover*> converters[2][dtype_rows.size()][dtype_rows.size()];
 std::atomic<int64_t> served_by_core;
 std::atomic<int64_t> served_by_shims;
 
@@ -32,6 +33,10 @@ ShimPointer demand_once(const std::string& name, const Make& make_request) {
 std::atomic<const ShimPointer*>& slot(ViewType type) {
   if (type.dynamic) type.rank = max_dynamic_rank;
   return view_shims[number_of(type)];
+}
+
+std::atomic<const abi::Mover*>& slot(DType to, DType from, bool on_device) {
+  return converters[on_device ? 1 : 0][static_cast<int>(to)][static_cast<int>(from)];
 }
 
 jit::Request mover_request(std::string name, bool on_device, const std::string& types, int rank) {
@@ -84,7 +89,13 @@ const abi::Mover& mover_for(ViewType dst, ViewType src, bool on_device) {
   return on_device ? device::mover(size) : host::mover(size);
 }
 
+bool has_converter(DType to, DType from, bool on_device) {
+  return slot(to, from, on_device) != nullptr;
+}
+
 const abi::Mover& converter(DType to, DType from, bool on_device, const jit::Interrupt& interrupt) {
+  std::atomic<const abi::Mover*>& known = slot(to, from, on_device);
+  if (const abi::Mover* loaded = known.load(std::memory_order_acquire)) return *loaded;
   const std::string name = concat("the conversion of ", row(from).numpy, " to ", row(to).numpy,
                                   on_device ? " on the GPU" : "");
   const ShimPointer shim = demand_once(name, [&] {
@@ -94,7 +105,7 @@ const abi::Mover& converter(DType to, DType from, bool on_device, const jit::Int
         max_rank);
   });
   wait_for(shim, interrupt);
-  return *shim->entry<abi::Mover>();
+  return *(known = shim->entry<abi::Mover>());
 }
 
 ShimPointer typed_shim(const std::string& cpp_type) {

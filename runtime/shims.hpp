@@ -19,6 +19,7 @@ void request_shim(ViewType type);
 
 // The loaded shim of either type that runs on that side, or else the core's.
 const abi::Mover& mover_for(ViewType dst, ViewType src, bool on_device);
+bool has_converter(DType to, DType from, bool on_device);
 // Waits for its shim.
 const abi::Mover& converter(DType to, DType from, bool on_device, const jit::Interrupt& interrupt);
 

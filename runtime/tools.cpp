@@ -143,6 +143,13 @@ void declare_metadata(const std::string& key, const std::string& value) {
   if (is_active()) kt::declareMetadata(key, value);
 }
 
+void report_allocation(Space space, const std::string& label, const void* data, size_t bytes) {
+  if (is_active()) kt::allocateData(handle(space), label, data, bytes);
+}
+void report_release(Space space, const std::string& label, const void* data, size_t bytes) {
+  if (is_active()) kt::deallocateData(handle(space), label, data, bytes);
+}
+
 void Copy::begin(const View& dst, const View* src) {
   kt::beginDeepCopy(handle(dst.type.space), dst.label(), dst.data,
                     handle(src != nullptr ? src->type.space : Space::host),
@@ -153,9 +160,13 @@ void Copy::begin(const View& dst, const View* src) {
 void Copy::end() { kt::endDeepCopy(); }
 
 void Parallel::begin(const std::string& name, Backend backend) {
-  uint32_t device = kt::Experimental::device_id(Kokkos::DefaultHostExecutionSpace());
-  if (row(backend).memory != Space::host)
-    device = kt::Experimental::device_id(Kokkos::DefaultExecutionSpace());
+  using kt::Experimental::device_id;
+  uint32_t device = device_id(Kokkos::DefaultHostExecutionSpace());
+  if (row(backend).memory != Space::host) device = device_id(Kokkos::DefaultExecutionSpace());
+#ifdef KOKKOS_ENABLE_SERIAL
+  if (backend == Backend::serial) device = device_id(Kokkos::Serial());
+#endif
+  if (kind_ == Kind::fence) return kt::beginFence(name, device, &id_);
   (kind_ == Kind::loop     ? kt::beginParallelFor
    : kind_ == Kind::reduce ? kt::beginParallelReduce
                            : kt::beginParallelScan)(name, device, &id_);
@@ -164,7 +175,8 @@ void Parallel::begin(const std::string& name, Backend backend) {
 void Parallel::end() const {
   (kind_ == Kind::loop     ? kt::endParallelFor
    : kind_ == Kind::reduce ? kt::endParallelReduce
-                           : kt::endParallelScan)(id_);
+   : kind_ == Kind::scan   ? kt::endParallelScan
+                           : kt::endFence)(id_);
 }
 
 std::vector<std::string_view> event_names() {

@@ -28,6 +28,9 @@ void destroy_section(uint32_t id);
 void mark_event(const std::string& name);
 void declare_metadata(const std::string& key, const std::string& value);
 
+void report_allocation(Space space, const std::string& label, const void* data, size_t bytes);
+void report_release(Space space, const std::string& label, const void* data, size_t bytes);
+
 class Region {
  public:
   explicit Region(const std::string& name) { push_region(name); }
@@ -55,10 +58,10 @@ class Copy {
   bool active_;
 };
 
-// Reports a kernel for its lifetime.
+// Reports a kernel or a fence for its lifetime.
 class Parallel {
  public:
-  enum class Kind { loop, reduce, scan };
+  enum class Kind { loop, reduce, scan, fence };
 
   Parallel(Kind kind, const std::string& name, Backend backend)
       : kind_(kind), active_(is_active()) {

@@ -1,5 +1,6 @@
 #include "runtime/view.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
 
@@ -48,6 +49,17 @@ void View::set_shape(Extents shape) {
 
 View View::adopt(const abi::View& described) {
   View view(described);
+  if (view.data == nullptr && view.size() != 0) {
+    // A default-constructed View claims its static extents, or the one element of rank 0.
+    if (view.type.dynamic) view.type.rank = 1;
+    std::ranges::fill(view.extents, 0);
+    alignas(64) static char zero[16] = {};
+    if (view.rank() == 0) {
+      view.data = zero;
+      view.residence = Space::host;
+      view.read_only = true;
+    }
+  }
   if (!view.fits(view.type.layout)) view.type.layout = Layout::stride;
   return view;
 }

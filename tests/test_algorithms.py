@@ -67,3 +67,39 @@ def test_sort(dtype, space):
     assert_equal(view, np.sort(values))
     with pytest.raises(ValueError, match="rank 2"):
         kokkos.sort(kokkos.array([2, 2], space=space))
+
+
+def test_a_seed_gives_splitmix64_in_c_order(space):
+    def mixed(bits):
+        for shift, factor in [(30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)]:
+            bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
+        return bits ^ (bits >> np.uint64(31))
+
+    steps = np.arange(1, 6001, dtype="uint64") * np.uint64(0x9E3779B97F4A7C15)
+    expected = (mixed(mixed(np.array([7], "uint64")) + steps) >> np.uint64(11)) * 2.0**-53
+    for order in "CF":
+        view = kokkos.array([60, 100], space=space, order=order)
+        kokkos.fill_random(view, 7)
+        assert_equal(view, expected.reshape(60, 100))
+
+
+def test_a_pool_moves_on_with_each_fill(space):
+    view, pools = kokkos.array([50], space=space), [kokkos.random_pool(64, space, 3) for _ in "ab"]
+    drawn = []
+    for pool in (*pools, pools[0]):
+        kokkos.fill_random(view, pool)
+        drawn.append(to_numpy(view))
+    assert (drawn[0] == drawn[1]).all()
+    assert (drawn[0] != drawn[2]).all()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "low", "high"),
+    [("float16", 0, 1), ("int64", -(2**63), 2**63), ("uint64", 2**63, 2**64 - 5), ("bool", 0, 2)],
+)
+def test_fill_random_keeps_to_its_bounds(dtype, low, high, space):
+    view = kokkos.array([100_000], dtype=dtype, space=space)
+    kokkos.fill_random(view, 1, low, high)
+    values = to_numpy(view)
+    assert low <= values.min().item() < values.max().item() < high
+    assert np.mean(values.astype(float) < (low + high) / 2) == pytest.approx(0.5, abs=0.01)

@@ -152,3 +152,27 @@ def test_cycles_of_exchange_leak_nothing(warm_sandbox):
         env={"ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=0"},
     )
     assert int(growth) < 100
+
+
+def test_a_copy_that_a_producer_makes_unasked_is_read_only():
+    class Copying(OnlyDLPack):
+        def __dlpack__(self, **options):
+            return self.array.__dlpack__(**options, copy=True)
+
+    values = np.zeros(3)
+    with pytest.raises(ValueError, match="read-only"):
+        kokkos.deep_copy(Copying(values), 1.0)
+    assert not kokkos.array(values.__dlpack__(max_version=(1, 0), copy=True)).readonly
+
+
+def test_any_build_takes_pinned_memory():
+    class Pinned(OnlyDLPack):
+        def __dlpack_device__(self):
+            return 3, 0
+
+    assert list(kokkos.array(Pinned(np.arange(2)))) == [0, 1]
+
+
+def test_numpy_is_told_where_it_cannot_avoid_a_copy():
+    with pytest.raises(ValueError, match="needs a copy"):
+        kokkos.array([2]).__array__("float32", copy=False)

@@ -113,6 +113,22 @@ def test_a_reference_may_be_resized(module):
     assert (list(view), alias.tolist()) == ([0, 1, 0, 0], [0, 1])
 
 
+def test_an_unmanaged_reference_keeps_its_memory_and_a_pointer_does_not(module):
+    values = np.arange(4.0)
+    view, memory = kokkos.array(values), weakref.ref(values)
+    del values
+    module.drop_first(view)
+    assert memory() is not None
+    assert list(module.on_heap(view)) == [1, 2, 3]
+    del view
+    assert memory() is None
+
+
+def test_a_view_of_rank_0_without_memory_reads_as_zero(module):
+    view = module.unallocated()
+    assert (view[()], view.readonly) == (False, True)
+
+
 def test_a_padded_view_comes_back_with_its_strides(module):
     assert (module.padded().strides, module.padded().layout) == ((40, 8), kokkos.LayoutStride)
 
@@ -177,6 +193,7 @@ import numpy as np
 view = generic.generate(3)
 view[2, 1] = 4
 print(type(view) is type(kokkos.array([1, 1])), view.label, np.asarray(view).sum())
+assert np.asarray(generic.boxed(5)).shape == (5, 2)
 block = generic.Block()
 block.field = kokkos.array(np.ones((1,) * 5, "f4"))
 member = block.field

@@ -145,6 +145,26 @@ time.sleep(0.2)
         assert warm_sandbox.quiet(COPIES + script) == ""
 
 
+@pytest.mark.parametrize("work", ["view.sum(axis=0)", "kokkos.tools.mark_event('')"])
+def test_a_slow_exit_while_daemon_threads_run_python_inside_a_call(warm_sandbox, work):
+    script = f"""
+        import contextlib, threading, time, numpy
+        view = kokkos.array([300, 300])
+        kokkos.tools.set_profile_event_callback(lambda name: time.sleep(0.01))
+        def spin():
+            with contextlib.suppress(RuntimeError):
+                while True:
+                    {work}
+        class Slow:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.1)
+        sys.modules["slow"] = Slow()
+        threading.Thread(target=spin, daemon=True).start()
+        time.sleep(0.1)
+    """
+    assert warm_sandbox.quiet(script) == ""
+
+
 def test_fork_after_threads_and_during_a_compile(sandbox):
     script = """
 assert transposes(0)

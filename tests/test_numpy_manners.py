@@ -74,7 +74,9 @@ def test_assignment_takes_lists_and_views_of_other_types():
         view[0] = [1, 2]
 
 
-@pytest.mark.parametrize("key", ["a", 1.5, (0, 1.0), np.array([True, False]), [0], (..., ...)])
+@pytest.mark.parametrize(
+    "key", ["a", 1.5, (0, 1.0), np.array([True, False]), [True, False], True, [0], (..., ...)]
+)
 def test_other_keys_are_refused(key):
     with pytest.raises((TypeError, IndexError)):
         kokkos.array([2, 2])[key]
@@ -158,3 +160,54 @@ def test_a_copy_has_its_own_memory():
     view = to_view(VALUES, dynamic=True)
     copy.deepcopy(view)[0, 0, 0, 1] = -1
     assert_equal(view, VALUES)
+
+
+def test_a_pickles_elements_may_travel_out_of_band():
+    view, buffers = to_view(VALUES), []
+    stream = pickle.dumps(view, 5, buffer_callback=buffers.append)
+    restored = pickle.loads(stream, buffers=buffers)
+    view[...] = 0
+    assert len(stream) < view.nbytes
+    assert_equal(restored, VALUES)
+
+
+def test_a_copy_keeps_a_subclass():
+    class Field(kokkos.KokkosView_float64_HostSpace_LayoutRight_1):
+        pass
+
+    field = Field("rho", [3])
+    field.unit, field[1] = "kg", 2
+    twin = copy.copy(field)
+    assert (type(twin), twin.unit, list(twin)) == (Field, "kg", [0, 2, 0])
+
+
+@pytest.mark.parametrize("space", COMPUTE_SPACES, ids=str)
+@pytest.mark.parametrize("side", [5, 300])
+def test_assignment_converts_whatever_the_strides(side, space):
+    values = np.random.default_rng(side).random((side, side + 1)) * 100
+    source = to_view(values, space=space, order="C")
+    target = kokkos.array([side + 1] * 2, dtype="float32", space=space, order="C")
+    expected = to_numpy(target)
+    for key, view, array in [
+        (np.s_[1:], source, values),
+        (np.s_[:, 1:], source.T, values.T),
+        (np.s_[::-1], source[3], values[3]),
+        (np.s_[:-1, ::-1], values, values),
+    ]:
+        target[key], expected[key] = view, array
+        assert_equal(target, expected)
+
+
+def test_converting_assignment_may_overlap():
+    memory = np.arange(2000.0)
+    narrow = memory.view("float32")[1000:3000]
+    kokkos.array(narrow)[...] = kokkos.array(memory)
+    assert np.array_equal(narrow, np.arange(2000))
+
+
+def test_only_rank_0_is_a_number():
+    digits = to_view(np.array([[49, 50]], "uint8"))
+    assert (int(digits[0, 1, ...]), float(digits[0, 0, ...])) == (50, 49.0)
+    assert (50 in digits, 51 in digits) == (True, False)
+    with pytest.raises(TypeError, match="rank 1"):
+        int(digits[0])

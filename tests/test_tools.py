@@ -94,6 +94,15 @@ def test_a_callbacks_exception_reaches_the_caller(events):
         tools.create_profile_section("io")
 
 
+def test_fences_are_reported():
+    names = []
+    space = getattr(kokkos, f"KokkosExecutionSpace_{kokkos.DefaultExecutionSpace.name}")()
+    tools.set_begin_fence_callback(lambda name, device: names.append(name))
+    space.fence()
+    tools.set_begin_fence_callback(None)
+    assert names == ["kokkos-jit: ExecutionSpace.fence"]
+
+
 def test_handles():
     handle = tools.SpaceHandle("Host")
     handle.name = "Cuda"

@@ -144,8 +144,9 @@ class pybind11::detail::type_caster<View> {
 
   static handle cast(const View* view, return_value_policy policy, handle parent) {
     if (view == nullptr) return none().release();
-    const std::unique_ptr<const View> owned(
-        policy == return_value_policy::take_ownership ? view : nullptr);
+    const bool is_ours =
+        policy == return_value_policy::take_ownership || policy == return_value_policy::automatic;
+    const std::unique_ptr<const View> owned(is_ours ? view : nullptr);
     return cast(*view, policy, parent);
   }
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import libpykokkos as _core
-from ._library import Library, built_in
+from ._library import Function, built_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,23 +12,35 @@ if TYPE_CHECKING:
 
 # INDICES and AT are defined for the rank. A comparison with NaN is false, so a NaN stays.
 _REDUCTIONS = b"""
+template <class View, class Element = typename View::non_const_value_type>
+using Compared = std::conditional_t<std::is_arithmetic_v<Element>, Element, float>;
+
 KOKKOS_FUNCTION void sum(INDICES, auto& total, auto x) { total += x(AT); }
-KOKKOS_FUNCTION void least(INDICES, auto& best, auto x) {
-  const std::remove_reference_t<decltype(best)> value = x(AT);
+template <class View>
+KOKKOS_FUNCTION void least(INDICES, Compared<View>& best, View x) {
+  const Compared<View> value = x(AT);
   best = value < best || value != value ? value : best;
 }
-KOKKOS_FUNCTION void greatest(INDICES, auto& best, auto x) {
-  const std::remove_reference_t<decltype(best)> value = x(AT);
+template <class View>
+KOKKOS_FUNCTION void greatest(INDICES, Compared<View>& best, View x) {
+  const Compared<View> value = x(AT);
   best = value > best || value != value ? value : best;
 }
 """
 
 _RANDOM = b"""
-template <class View>
-void fill_random(View x, auto pool, auto low, auto high) {
-  using Value = typename View::value_type;
-  Kokkos::fill_random(x, pool, Value(low), Value(high));
-  Kokkos::fence();
+#include <kokkos_jit/kernel/random.hpp>
+
+KOKKOS_FUNCTION void fill_random(INDICES, auto x, int64_t key, auto low, auto high) {
+  kokkos_jit::random::fill(x, key, low, high, AT);
+}
+"""
+
+_KEY = b"""
+KOKKOS_FUNCTION void draw_key(int64_t, uint64_t& key, auto pool) {
+  auto generator = pool.get_state();
+  key += generator.urand64();
+  pool.free_state(generator);
 }
 """
 
@@ -49,20 +61,20 @@ void sort(auto x) {
 }
 """
 
-_libraries: dict[tuple[bytes, int], Library] = {}
+_kernels: dict[tuple[str, int], Function] = {}
 
 
-def _library(text: bytes, rank: int = 1) -> Library:
-    if (text, rank) not in _libraries:
+def _kernel(text: bytes, name: str, rank: int = 1) -> Function:
+    if (name, rank) not in _kernels:
         names = [f"i{axis}" for axis in range(rank)]
         macros = {"INDICES": ", ".join(f"int64_t {name}" for name in names), "AT": ", ".join(names)}
-        _libraries[text, rank] = built_in(text, macros)
-    return _libraries[text, rank]
+        _kernels[name, rank] = built_in(text, macros)[name]
+    return _kernels[name, rank]
 
 
 def _reduce(view: _core.View, name: str, reducer: _core.Reducer) -> Any:
     view = view._flattened()
-    body = _library(_REDUCTIONS, view.ndim)[name]
+    body = _kernel(_REDUCTIONS, name, view.ndim)
     return _core.parallel_reduce(view.shape, body, view, reducer=reducer)
 
 
@@ -88,8 +100,7 @@ def _extreme(name: str, body: str, reducer: _core.Reducer) -> Callable[..., Any]
         if view.size == 0:
             raise ValueError(f"{name}: {view.label!r} has no elements")
         _require_order(view, name)
-        result = _reduce(view, body, reducer)
-        return bool(result) if view.dtype == _core.bool else result
+        return _reduce(view, body, reducer)
 
     return method
 
@@ -110,37 +121,54 @@ def _writable(array: object, operation: str) -> _core.View:
     return view
 
 
-def fill_random(
-    array: object, pool: _core.RandomPool | int | None = None, low: Any = None, high: Any = None
-) -> None:
-    """Fill any array with numbers drawn uniformly from `low` up to `high`.
+def _signed(number: int) -> int:
+    """Give the int64 with the same low bits, so that one kernel takes every value."""
+    return (number.__index__() + 2**63) % 2**64 - 2**63
 
-    `pool` is a random pool, or a seed. As in Kokkos, a single bound is `high`, and `low` is 0.
-    With no bounds, floats lie between 0 and 1, and integers between 0 and their greatest value.
-    """
-    view = _writable(array, "fill_random")
+
+def _bounds(view: _core.View, low: Any, high: Any) -> tuple[Any, Any]:
     kind, bits = getattr(view.dtype, "kind", "f"), 8 * view.itemsize
     if high is None:
         whole = {"f": 1, "c": 1 + 1j, "b": 2, "u": 2**bits - 1, "i": 2 ** (bits - 1) - 1}[kind]
         low, high = 0, whole if low is None else low
     low = 0 if low is None else low
-    if kind != "c" and not low < high:
+    if kind == "c":
+        return complex(low), complex(high)
+    if not low < high:
         raise ValueError(f"fill_random: the range from {low} to {high} is empty")
-    if kind in "iu":
-        probe = _core.array([2], dtype=view.dtype)
-        probe[0], probe[1] = low, high - (bits < 32)
-    if not isinstance(pool, _core.RandomPool):
-        pool = _core.RandomPool(64, view.space, pool)
+    if kind == "f":
+        if float(high) - float(low) == float("inf"):
+            raise ValueError(f"fill_random: the range from {low} to {high} is infinitely wide")
+        return float(low), float(high)
+    probe = _core.array([2], dtype=view.dtype)
+    probe[0], probe[1] = low, high - 1
+    return _signed(low), _signed(high)
 
-    # Kokkos draws only wide types, and only where the pool is.
-    wide = view.dtype if bits >= 32 else "float32" if kind == "f" else "int32"
-    space = _core.memory_spaces[_core.get_memory_space(pool.device.name)]
-    flat = view._flattened()
-    in_place = bits >= 32 and flat.strides == (view.itemsize,) and view.space == space
-    drawn = view if in_place else _core.array(view.shape, dtype=wide, space=space)
-    _library(_RANDOM).fill_random(drawn._flattened(), pool, low, high)
-    if not in_place:
-        view[...] = drawn
+
+def fill_random(
+    array: object, pool: _core.RandomPool | int | None = None, low: Any = None, high: Any = None
+) -> None:
+    """Fill any array with numbers drawn uniformly from `low` up to `high`.
+
+    `pool` is a seed, or a random pool that gives one. As in Kokkos, a single bound is `high`, and
+    `low` is 0. With no bounds, floats lie between 0 and 1, and integers between 0 and their
+    greatest value.
+    """
+    view = _writable(array, "fill_random")
+    low, high = _bounds(view, low, high)
+    if isinstance(pool, _core.RandomPool):
+        key = _core.parallel_reduce(1, _kernel(_KEY, "draw_key"), pool)
+    elif pool is None or hasattr(pool, "__index__"):
+        key = pool or 0
+    else:
+        raise TypeError(f"fill_random takes a pool or an integer seed, not {type(pool).__name__}")
+    # Elements are numbered in C order, whatever the layout.
+    in_order = view.ndim < 2 or view.layout == _core.LayoutRight
+    view = view._flattened() if in_order else _core.array(array=view)
+    body = _kernel(_RANDOM, "fill_random", view.ndim)
+    _core.parallel_for(view.shape, body, view, _signed(key), low, high)
+    if view.memory_kind != "system":
+        _core.fence()
 
 
 def sort(array: object) -> None:
@@ -155,7 +183,7 @@ def sort(array: object) -> None:
         # NumPy's vectorised sort is many times faster than the std::sort that Kokkos would call.
         _in_numpy(view, "sort")
     elif not is_short_float and view.strides == (view.itemsize,):
-        _library(_DEVICE_SORT).sort(view._flattened())
+        _kernel(_DEVICE_SORT, "sort")(view._flattened())
     else:
         copy = view.astype("float32" if is_short_float else view.dtype)
         sort(copy)

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/kernel/pace.hpp"
 #include "runtime/kernel/signature.hpp"
 #include "runtime/kernel/source.hpp"
 #include "runtime/kernel/specializer.hpp"
@@ -20,6 +21,8 @@ struct Kernel {
   std::shared_ptr<jit::Shim> shim;
   Specializer specializer;
   Tuner tuner;
+  Pace pace;
+  bool uses_kokkos = false;  // its own headers, and not the lean ones; set by the first launch
   // Of the latest launch, for `explain`.
   Schedule schedule = {};
   int variant = -1;

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "runtime/host.hpp"
 #include "runtime/lifecycle.hpp"
 
 namespace kokkos_jit::kernel {
@@ -15,10 +14,12 @@ struct alignas(64) PartialResult {
 }  // namespace
 
 HostRun::HostRun(const Signature::Head& head, const Policy& policy, const Schedule& schedule,
-                 int64_t iterations)
+                 int64_t iterations, Pace* pace)
     : head_(head),
       policy_(policy),
       schedule_(schedule),
+      iterations_(iterations),
+      pace_(pace),
       threads_(head.backend == Backend::serial
                    ? 1
                    : static_cast<int>(std::min<int64_t>(host_threads(), iterations))),
@@ -63,10 +64,17 @@ void HostRun::cover_tiles(const abi::Kernel& kernel, const abi::Launch& launch, 
   }
 }
 
-void HostRun::cover_share(const abi::Kernel& kernel, const abi::Launch& launch, int part, int parts,
+template <class Work>
+void HostRun::for_each_part(const Work& work) const {
+  if (threads_ == 1) return work(0);
+  if (pace_ == nullptr) return Pace::share(0, threads_, work);
+  pace_->run(threads_, iterations_, work);
+}
+
+void HostRun::cover_share(const abi::Kernel& kernel, const abi::Launch& launch, int part,
                           void* partial, bool final) const {
   const auto boundary = [&](int k) {
-    return (shared_count_ / parts * k) + std::min<int64_t>(k, shared_count_ % parts);
+    return (shared_count_ / threads_ * k) + std::min<int64_t>(k, shared_count_ % threads_);
   };
   abi::Box box = launch.box;
   // Each box is as long a run of the fastest shared dimension as the share allows.
@@ -94,19 +102,15 @@ void HostRun::cover_share(const abi::Kernel& kernel, const abi::Launch& launch, 
 // A scan is a reduction, whose partial results then start each thread's second pass.
 void HostRun::reduce(const abi::Kernel& kernel, const abi::Launch& launch, void* result) const {
   const bool scans = head_.pattern == Pattern::scan;
-  if (threads_ == 1) return cover_share(kernel, launch, 0, 1, result, scans);
+  if (threads_ == 1) return cover_share(kernel, launch, 0, result, scans);
 
-  // Shares are fixed by the number asked for, so that both passes agree even if OpenMP grants
-  // fewer.
   thread_local std::vector<PartialResult> storage;
   storage.resize(threads_);
   PartialResult* const partials = storage.data();
   const auto pass = [&](bool final) {
-    host::in_parallel(threads_, [&](int32_t thread, int32_t threads) {
-      for (int part = thread; part < threads_; part += threads) {
-        if (!final) kernel.identity(&partials[part]);
-        cover_share(kernel, launch, part, threads_, &partials[part], final);
-      }
+    for_each_part([&](int part) {
+      if (!final) kernel.identity(&partials[part]);
+      cover_share(kernel, launch, part, &partials[part], final);
     });
   };
   pass(false);
@@ -120,9 +124,7 @@ void HostRun::reduce(const abi::Kernel& kernel, const abi::Launch& launch, void*
 
 void HostRun::operator()(const abi::Kernel& kernel, const abi::Launch& launch, void* result) const {
   if (head_.reducer_count > 0) return reduce(kernel, launch, result);
-  host::in_parallel(threads_, [&](int32_t part, int32_t parts) {
-    cover_share(kernel, launch, part, parts, nullptr, false);
-  });
+  for_each_part([&](int part) { cover_share(kernel, launch, part, nullptr, false); });
 }
 
 }  // namespace kokkos_jit::kernel

@@ -99,6 +99,9 @@ std::string Launch::objection(const Signature::Head& head, int position) {
   if (type.kind == Kind::number) return {};
   const View* view = arguments_.view(position);
   touches_device_ = touches_device_ || (view != nullptr && row(view->residence).device_accessible);
+  shares_with_device_ =
+      shares_with_device_ || (view != nullptr && row(view->residence).device_accessible &&
+                              row(view->residence).host_accessible);
   if (head.pattern == Pattern::call) {
     return view != nullptr && has_negative_stride(*view)
                ? "has a negative stride, which a Kokkos View cannot; pass a copy"
@@ -134,7 +137,8 @@ void Launch::wait_for_compiler(const jit::Interrupt& interrupt) const {
 void Launch::prepare() {
   const Signature& signature = kernel_->signature;
   code_ = kernel_->shim->entry<abi::Kernel>();
-  kernel_->launches += 1;
+  if (kernel_->launches++ == 0)
+    kernel_->uses_kokkos = !kernel_->shim->details()["uses Kokkos"].empty();
   launch_.arguments = arguments_.values;
   launch_.name = function_.name().c_str();
   launch_.context = this;
@@ -166,8 +170,11 @@ void Launch::prepare_loop() {
   if (signature.on_device())
     launch_.stream = policy_.space ? policy_.space->stream() : device::stream();
   choose_schedule();
-  if (!signature.on_device() && !policy_.has_teams)
-    host_run_.emplace(signature.head, policy_, schedule_, iterations_);
+  // Through Kokkos, a result can depend on the thread: a pool has a generator for each.
+  if (!signature.on_device() && !policy_.has_teams) {
+    host_run_.emplace(signature.head, policy_, schedule_, iterations_,
+                      kernel_->uses_kokkos ? nullptr : &kernel_->pace);
+  }
 
   const Circumstances now(policy_, arguments_,
                           host_run_                            ? host_run_->whole_axes()
@@ -228,8 +235,8 @@ void Launch::dispatch() {
   const Signature& signature = kernel_->signature;
   const Pattern pattern = signature.head.pattern;
   if (code_->identity != nullptr) code_->identity(partial_);
+  if (shares_with_device_ && !signature.on_device()) device::fence();
   if (pattern == Pattern::call) return run_in_kokkos();
-  if (touches_device_ && !signature.on_device()) device::fence();
   if (signature.on_device() && launch_.stream != device::stream())
     device::order(device::stream(), launch_.stream);
   if (policy_.has_teams) return run_teams();
@@ -272,12 +279,13 @@ void Launch::run_teams() {
 }
 
 void Launch::run_in_kokkos() {
-  const bool may_use_device =
-      device::is_built() &&
-      (kernel_->signature.on_device() || kernel_->signature.head.pattern == Pattern::call);
+  // Plain C++ still runs where the GPU is lost, as in a forked child.
+  const bool has_device = device::is_built() && (kernel_->uses_kokkos || device::is_usable());
+  const bool may_use_device = has_device && (kernel_->signature.on_device() ||
+                                             kernel_->signature.head.pattern == Pattern::call);
   std::optional<device::Selected> selected;
-  if (device::is_built()) selected.emplace();
-  const auto lock = host::enter_kokkos(!kernel_->shim->details()["uses Kokkos"].empty());
+  if (has_device) selected.emplace();
+  const auto lock = host::enter_kokkos(kernel_->uses_kokkos);
   code_->run(&launch_, &launch_.box, partial_, false);
   if (!may_use_device) return;
   note_launch(policy_.space && policy_.space->on_device() ? policy_.space->stream()

@@ -56,8 +56,9 @@ class Launch {
   Kernel* kernel_ = nullptr;
   const abi::Kernel* code_ = nullptr;
   int64_t iterations_ = 1;
-  bool streams_ = false;         // host Views through the device
-  bool touches_device_ = false;  // some argument is in memory that the device can reach
+  bool streams_ = false;             // host Views through the device
+  bool touches_device_ = false;      // some argument is in memory that the device can reach
+  bool shares_with_device_ = false;  // and in memory that both sides can reach
 
   Schedule schedule_;
   Tuner::Study* trial_ = nullptr;

@@ -166,3 +166,29 @@ def test_a_forked_child_is_refused_the_gpu(warm_sandbox):
             print(os.wait()[1])
     """
     assert warm_sandbox.quiet(script, env={"PYTHONWARNINGS": "ignore"}).split() == ["True", "0"]
+
+
+def test_a_fault_that_nobody_waited_for_does_not_abort(warm_sandbox):
+    result = warm_sandbox.run("""
+        lib = kokkos.compile("KOKKOS_FUNCTION void f(int64_t i, auto x) { x(i << 40) = 1; }")
+        view = kokkos.array([1], space=kokkos.CudaSpace)
+        kokkos.parallel_for(9, lib.f, view)
+        del view
+        kokkos.finalize()
+    """)
+    assert "illegal" in result.stderr
+
+
+def test_a_direct_call_waits_before_it_reads_managed_memory():
+    lib = kokkos.compile("""
+        KOKKOS_FUNCTION void slow(int64_t i, auto x) {
+        #ifdef __CUDA_ARCH__
+          for (long long began = clock64(); clock64() - began < 200000000;) {}
+        #endif
+          x(i) += 1;
+        }
+        double first(auto x) { return x(0); }""")
+    view = kokkos.array([1], space=kokkos.CudaUVMSpace)
+    for count in (1, 2):
+        kokkos.parallel_for(1, lib.slow, view)
+        assert lib.first(view) == count

@@ -26,6 +26,7 @@ PYBIND11_MODULE(generic, module) {
     return view(1, 0, 0, 0, 0, 0, 1);
   });
   module.def("generate", [](int rows) { return View<double**>("generated", rows, 2); });
+  module.def("boxed", [](int rows) { return std::make_unique<View<double**>>("boxed", rows, 2); });
   module.def("grow", [](View<double*>& view, int count) { Kokkos::resize(view, count); });
   // NOLINTBEGIN(readability-static-accessed-through-instance): static only in Kokkos 3
   module.def("threads",

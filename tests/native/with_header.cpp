@@ -34,6 +34,11 @@ PYBIND11_MODULE(with_header, module) {
   module.def("which", [](const Row& /*view*/) { return "double"; });
   module.def("which", [](const Kokkos::View<int*, Host>& /*view*/) { return "int"; });
   module.def("grow", [](Row& view, int count) { Kokkos::resize(view, count); });
+  module.def("drop_first", [](Kokkos::View<double*, Host, Kokkos::MemoryUnmanaged>& view) {
+    view = std::decay_t<decltype(view)>(view.data() + 1, view.size() - 1);
+  });
+  module.def("on_heap", [](const Row& view) { return new Row(view); });
+  module.def("unallocated", [] { return Kokkos::View<bool, Host>(); });
   module.def("padded", [] {
     return Kokkos::subview(Kokkos::View<double**, Kokkos::LayoutRight, Host>("wide", 2, 5),
                            Kokkos::ALL, std::pair(0, 2));

@@ -25,8 +25,9 @@ struct HostLoop<Body, List<Policy...>, Ints<Position...>> {
  private:
   using Partial = typename Body::Result;
   static constexpr Nest nest = Body::nest;
-  // Independent partial results let a sum use vector registers without leave to reassociate.
-  static constexpr int lanes = nest.lanes && !nest.scans && Partial::count > 0 ? 16 : 1;
+  // Independent partial results let a sum use vector registers without leave to reassociate. For
+  // integers the compiler needs no leave.
+  static constexpr int lanes = nest.lanes && !nest.scans && Partial::rounds ? 16 : 1;
 
   struct State {
     typename Body::Steps steps;
@@ -89,6 +90,10 @@ struct HostLoop<Body, List<Policy...>, Ints<Position...>> {
     auto i = static_cast<Index>(state.begin[axis]);
     const auto end = static_cast<Index>(state.end[axis]);
     if constexpr (Depth == 0 && lanes > 1) {
+#ifdef __clang__
+// The lanes are the vector. A second one across them would have to gather every element.
+#pragma clang loop vectorize(disable)
+#endif
       for (; end - i >= lanes; i += lanes) {
         for (int lane = 0; lane < lanes; ++lane) {
           state.at[axis] = i + lane;

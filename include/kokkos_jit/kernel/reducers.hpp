@@ -94,6 +94,7 @@ struct Slot {
 template <class... Slots>
 struct Partial : Slots... {
   static constexpr int count = sizeof...(Slots);
+  static constexpr bool rounds = (!std::is_integral_v<decltype(Slots::value)> || ...);
 
   KOKKOS_JIT_FUNCTION void start() { (Slots::start(), ...); }
   KOKKOS_JIT_FUNCTION void join(const Partial& other) { (Slots::join(other), ...); }
