@@ -18,6 +18,36 @@
 #define KOKKOS_LAMBDA [=] KOKKOS_FUNCTION
 #define KOKKOS_RESTRICT __restrict
 
+// A macro that `#ifdef` misses is no error, so those that sources test must be here, or else in
+// Source::may_be_lean.
+#if defined(KOKKOS_ENABLE_CUDA)
+#define KOKKOS_ENABLE_DEFAULT_DEVICE_TYPE_CUDA
+#elif defined(KOKKOS_ENABLE_OPENMP)
+#define KOKKOS_ENABLE_DEFAULT_DEVICE_TYPE_OPENMP
+#else
+#define KOKKOS_ENABLE_DEFAULT_DEVICE_TYPE_SERIAL
+#endif
+
+#if KOKKOS_VERSION >= 30600
+// The code comes with or without parentheses around it.
+#define KOKKOS_JIT_BLOCK(code) {KOKKOS_JIT_EXPAND(KOKKOS_JIT_OPEN code)}
+#define KOKKOS_JIT_OPEN(...) KOKKOS_JIT_OPEN __VA_ARGS__
+#define KOKKOS_JIT_EXPAND(...) KOKKOS_JIT_PASTE(__VA_ARGS__)
+#define KOKKOS_JIT_PASTE(...) KOKKOS_JIT_DROP_##__VA_ARGS__
+#define KOKKOS_JIT_DROP_KOKKOS_JIT_OPEN
+#ifdef __CUDA_ARCH__
+#define KOKKOS_IF_ON_DEVICE(code) KOKKOS_JIT_BLOCK(code)
+#define KOKKOS_IF_ON_HOST(code) \
+  {                             \
+  }
+#else
+#define KOKKOS_IF_ON_DEVICE(code) \
+  {                               \
+  }
+#define KOKKOS_IF_ON_HOST(code) KOKKOS_JIT_BLOCK(code)
+#endif
+#endif
+
 #include <kokkos_jit/lean/atomic.hpp>
 #include <kokkos_jit/lean/math.hpp>
 #include <kokkos_jit/lean/view.hpp>

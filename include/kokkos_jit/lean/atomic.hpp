@@ -29,6 +29,17 @@ KOKKOS_JIT_FUNCTION Type update(Type* address, Change change) {
   }
 }
 
+// Kokkos's atomic_min and atomic_max always replace a NaN. They also store one, except where they
+// use clang's built-in functions. With CUDA, clang never compiles them.
+template <class Type>
+KOKKOS_JIT_FUNCTION bool is_ignored([[maybe_unused]] Type value) {
+#if defined(__clang__) && KOKKOS_VERSION >= 50000 && !defined(KOKKOS_ENABLE_CUDA)
+  return __builtin_isnan(static_cast<double>(value));
+#else
+  return false;
+#endif
+}
+
 }  // namespace kokkos_jit::lean
 
 namespace Kokkos {
@@ -65,12 +76,14 @@ KOKKOS_JIT_FUNCTION void atomic_inc(Type* address) {
 
 template <kokkos_jit::lean::Atomic Type>
 KOKKOS_JIT_FUNCTION void atomic_min(Type* address, std::type_identity_t<Type> value) {
-  kokkos_jit::lean::update(address, [value](Type old) { return value < old ? value : old; });
+  if (kokkos_jit::lean::is_ignored(value)) return;
+  kokkos_jit::lean::update(address, [value](Type old) { return old < value ? old : value; });
 }
 
 template <kokkos_jit::lean::Atomic Type>
 KOKKOS_JIT_FUNCTION void atomic_max(Type* address, std::type_identity_t<Type> value) {
-  kokkos_jit::lean::update(address, [value](Type old) { return old < value ? value : old; });
+  if (kokkos_jit::lean::is_ignored(value)) return;
+  kokkos_jit::lean::update(address, [value](Type old) { return old > value ? old : value; });
 }
 
 }  // namespace Kokkos

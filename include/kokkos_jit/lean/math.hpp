@@ -13,7 +13,6 @@
 namespace Kokkos {
 
 // NOLINTBEGIN(misc-unused-using-decls)
-using ::printf;
 using std::abs, std::fabs, std::fmod, std::remainder, std::fma, std::fmax, std::fmin, std::fdim;
 using std::acosh, std::asinh, std::atanh, std::cosh, std::sinh, std::tanh;
 using std::cbrt, std::hypot, std::pow, std::sqrt, std::erf, std::erfc, std::lgamma, std::tgamma;
@@ -22,6 +21,16 @@ using std::cos, std::sin, std::tan, std::acos, std::asin, std::atan, std::atan2;
 using std::exp, std::exp2, std::expm1, std::log, std::log10, std::log1p, std::log2;
 using std::isfinite, std::isinf, std::isnan, std::signbit;
 // NOLINTEND(misc-unused-using-decls)
+
+// Without arguments, Kokkos prints the format as it is.
+template <class... Argument>
+KOKKOS_JIT_FUNCTION void printf(const char* format, Argument... arguments) {
+  if constexpr (sizeof...(Argument) == 0) {
+    ::printf("%s", format);
+  } else {
+    ::printf(format, arguments...);
+  }
+}
 
 namespace numbers = std::numbers;  // NOLINT(misc-unused-alias-decls)
 

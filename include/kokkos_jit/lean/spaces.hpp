@@ -32,8 +32,12 @@ struct LeanSpace {
 
 struct HostSpace : LeanSpace<HostSpace, LayoutRight> {};
 struct Serial : HostSpace {};
+#ifdef KOKKOS_ENABLE_OPENMP
 struct OpenMP : HostSpace {};
-struct DefaultHostExecutionSpace : HostSpace {};
+using DefaultHostExecutionSpace = OpenMP;
+#else
+using DefaultHostExecutionSpace = Serial;
+#endif
 
 #ifdef KOKKOS_ENABLE_CUDA
 struct CudaSpace : LeanSpace<CudaSpace, LayoutLeft> {};

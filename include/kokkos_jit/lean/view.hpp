@@ -117,7 +117,18 @@ class View {
     return axis < dimensions ? extents_[axis] : 1;
   }
   KOKKOS_JIT_FUNCTION int extent_int(size_t axis) const { return static_cast<int>(extent(axis)); }
-  KOKKOS_JIT_FUNCTION size_t stride(size_t axis) const { return strides_[axis]; }
+  KOKKOS_JIT_FUNCTION size_t stride(size_t axis) const {
+    if constexpr (layout == kokkos_jit::Layout::stride) {
+      return axis < dimensions ? strides_[axis] : 0;
+    } else {
+      // An array may come with any stride for an extent of 1, but Kokkos derives them all.
+      size_t product = 1;
+      for (size_t k = 0; k < dimensions; ++k) {
+        if (layout == kokkos_jit::Layout::left ? k < axis : k > axis) product *= extents_[k];
+      }
+      return product;
+    }
+  }
   KOKKOS_JIT_FUNCTION value_type* data() const { return data_; }
   KOKKOS_JIT_FUNCTION size_t size() const {
     size_t count = 1;
