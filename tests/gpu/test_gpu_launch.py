@@ -1,5 +1,7 @@
 """Kernels on the GPU among CuPy's and PyTorch's streams."""
 
+import ctypes
+
 import numpy as np
 import pytest
 
@@ -101,3 +103,32 @@ def test_cupy_arguments_keep_their_type_and_strides(dtype):
     target = cp.zeros(source.shape)
     kokkos.parallel_for(source.shape, copy, target, source)
     np.testing.assert_array_equal(target.get(), source.get())
+
+
+def test_more_tiles_than_a_grid_holds_are_refused():
+    source = "KOKKOS_FUNCTION void count(int64_t i, int64_t& sum) { sum += 1; }"
+    count = kokkos.compile(source, opt="par-tile=1, blocklevels=0").count
+    for n in (2**31, 2**32, 2**32 + 5):
+        with pytest.raises(ValueError, match="larger tile"):
+            kokkos.parallel_reduce(n, count)
+    assert kokkos.parallel_reduce(5, count) == 5
+
+
+def test_an_error_that_another_library_left_is_not_ours(lib):
+    x = kokkos.array([4], space=kokkos.CudaSpace)
+    kokkos.parallel_for(4, lib.slowly_add, x, 1.0)
+    with open("/proc/self/maps") as maps:
+        runtimes = {line.split()[-1] for line in maps if "libcudart.so" in line}
+
+    def leave_an_error():
+        for path in runtimes:
+            assert ctypes.CDLL(path).cudaSetDevice(9999) != 0
+
+    assert runtimes
+    leave_an_error()
+    x[...] = 2
+    leave_an_error()
+    kokkos.parallel_for(4, lib.slowly_add, x, 1.0)
+    for path in runtimes:  # PyTorch may have a runtime of its own, and would find it there.
+        ctypes.CDLL(path).cudaGetLastError()
+    assert_equal(x, np.full(4, 3.0))

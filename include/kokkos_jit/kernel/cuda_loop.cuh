@@ -43,7 +43,19 @@ struct Grid {
       threads[n] = Divisor(n < 3 ? launch.threads[n] : 1);
       block *= threads[n].value;
       const int64_t side = threads[n].value * (n == coarse_level ? coarsening : 1);
-      across[n] = Divisor(move::pieces(levels == 1 ? count : end[n] - begin[n], side));
+      const int64_t pieces = move::pieces(levels == 1 ? count : end[n] - begin[n], side);
+      // Both CUDA's grid and a Divisor end there.
+      if (pieces > INT32_MAX / tiles) {
+        throw abi::Fault{
+            abi::Fault::Kind::limit,
+            0,
+            {},
+            nullptr,
+            0,
+            0,
+            "the range has 2**31 tiles or more, which a GPU cannot launch; use a larger tile"};
+      }
+      across[n] = Divisor(pieces);
       tiles *= across[n].value;
     }
   }
@@ -205,6 +217,17 @@ __global__ void without_aliasing(const Grid<Body> grid, const AllPassed<Each...>
 template <class Body, class... Policy, int... Position>
 struct CudaLoop<Body, List<Policy...>, Ints<Position...>> {
   static int32_t run(const abi::Launch* launch, const abi::Box* /*box*/, void* result, bool final) {
+    try {
+      return enqueue(launch, result, final);
+    } catch (...) {
+      launch->caught(launch->context);
+      return 0;
+    }
+  }
+
+ private:
+  static int32_t enqueue(const abi::Launch* launch, void* result, bool final) {
+    cudaGetLastError();  // An error that another library left is not this launch's.
     before_device_launch();
     const cuda::Grid<Body> grid(*launch, result, final);
     const cuda::AllPassed<cuda::Passed<Position, Policy>...> all = {cuda::Passed<Position, Policy>{

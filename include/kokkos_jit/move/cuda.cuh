@@ -12,6 +12,7 @@ namespace kokkos_jit::move::cuda {
 template <class To, class From, int Rank>
 int32_t run(const abi::Plan* plan, int32_t /*part*/, int32_t /*parts*/, void* stream) {
   auto* const queue = static_cast<cudaStream_t>(stream);
+  cudaGetLastError();  // An error that another library left is not this launch's.
   if constexpr (Rank > 1 && is_plain_copy<To, From>) {
     // `row` and `column` have an axis each, so no group has them all.
     if (plan->transposes) transposition<To, Rank - 1>(*plan, queue);
