@@ -99,6 +99,9 @@ py::object explain(py::handle self, Call /*call*/) {
 py::object launch_over(Pattern pattern, Call call, Then then) {
   if (call.positional < 2)
     throw TypeMismatch("a launch takes a policy and a function, and then the function's arguments");
+  if (PyUnicode_Check(call.values[0]))
+    throw TypeMismatch(
+        "a launch takes no label, since the function's name is one; start with the policy");
   return launch(function_of(call.values[1]), pattern, call.values[0],
                 {call.values + 2, call.positional - 2, call.keywords}, then);
 }

@@ -1,6 +1,7 @@
 """Kernels that need all of Kokkos: teams, pools, host functions and the Views they return."""
 
 import gc
+import signal
 import weakref
 
 import numpy as np
@@ -10,6 +11,7 @@ import kokkos
 from support import BACKENDS, HAS_CUDA, assert_equal, needs_clang, to_numpy, to_view
 
 on_every_backend = pytest.mark.parametrize("backend", BACKENDS, ids=lambda device: device.name)
+needs_openmp = pytest.mark.skipif(not kokkos.get_device_available("OpenMP"), reason="needs OpenMP")
 SPACE = kokkos.DefaultMemorySpace
 
 
@@ -93,6 +95,64 @@ def test_team_limits_are_exceptions(lib):
     ]:
         with pytest.raises(ValueError, match=f"{what} is .* the limit of"):
             kokkos.parallel_for(kokkos.TeamPolicy(3, **options), lib.sizes, out)
+
+
+@on_every_backend
+def test_an_automatic_team_size_fits_its_scratch_memory(lib, backend):
+    out = kokkos.array([3], space=backend)
+    policy = kokkos.TeamPolicy(3, thread_scratch=(0, 2**22), space=backend)
+    kokkos.parallel_for(policy, lib.sizes, out)
+    assert to_numpy(out).min() >= 1
+
+
+@needs_openmp
+def test_a_failure_in_a_host_team_is_an_exception(warm_sandbox):
+    script = """
+        import numpy as np
+        kokkos.initialize(num_threads=4)
+        lib = kokkos.compile('''
+          KOKKOS_FUNCTION void f(const auto& team, int& sum, auto x, int quitter) {
+            if (team.league_rank() == 5 && team.team_rank() == quitter) Kokkos::abort("gave up");
+            int value = x(team.league_rank());
+            team.team_barrier();
+            team.team_broadcast(value, team.team_size() - 1);
+            Kokkos::single(Kokkos::PerTeam(team), [&] { sum += value; });
+          }''', opt="errctl=basic")
+        for size in (1, 2, 4):
+            policy = kokkos.TeamPolicy(20, size, space=kokkos.OpenMP)
+            for n, quitter in [(20, 0), (20, size - 1), (7, -1), (20, -1)]:
+                try:
+                    print(kokkos.parallel_reduce(policy, lib.f, np.ones(n), quitter))
+                except (RuntimeError, IndexError) as error:
+                    print("aborted" if "gave up" in str(error) else type(error).__name__)
+    """
+    assert warm_sandbox.run(script).stdout.split() == ["aborted", "aborted", "IndexError", "20"] * 3
+
+
+@needs_openmp
+def test_an_abort_in_the_users_own_region_is_shown(warm_sandbox):
+    script = """
+        import resource
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        kokkos.initialize(num_threads=2)
+        kokkos.compile('''void f() {
+          Kokkos::parallel_for(Kokkos::RangePolicy<Kokkos::OpenMP>(0, 4),
+                               KOKKOS_LAMBDA(int) { Kokkos::abort("gave up"); });
+        }''').f()
+    """
+    assert "gave up" in warm_sandbox.run(script, status=-signal.SIGABRT).stderr
+
+
+@on_every_backend
+def test_a_pool_has_a_state_for_every_thread(backend):
+    source = """KOKKOS_FUNCTION void f(int64_t i, auto pool, auto x) {
+      auto generator = pool.get_state();
+      x(i) = generator.drand();
+      pool.free_state(generator);
+    }"""
+    pool, x = kokkos.libpykokkos.RandomPool(64, backend, 1, 1), kokkos.array([999], space=backend)
+    kokkos.parallel_for(999, kokkos.compile(source, opt="errctl=basic").f, pool, x)
+    assert len(np.unique(to_numpy(x))) == 999
 
 
 def test_pools_complex_numbers_and_other_kinds_of_view(lib):

@@ -21,6 +21,10 @@ def lib():
     KOKKOS_FUNCTION void times(int64_t i, double& product, auto x) { product *= x(i); }
     KOKKOS_FUNCTION void peak(int64_t i, double& most, auto x) { most = Kokkos::max(most, x(i)); }
     KOKKOS_FUNCTION void indices(int64_t i, int64_t& sum) { sum += i; }
+    KOKKOS_FUNCTION void narrow(int i, int64_t& sum) { sum += i; }
+    KOKKOS_FUNCTION void corner(int64_t i, const uint8_t& j, auto x) { x(0) = j; }
+    KOKKOS_FUNCTION void gather(int64_t i, auto& sum, auto at, auto x) { sum += x(at(i)); }
+    KOKKOS_FUNCTION void scaled(int64_t i, auto& sum, auto a, auto x) { sum += a * x(i); }
     KOKKOS_FUNCTION void survey(int64_t i, float& least, int& positive, auto& most,
                                 Kokkos::MinLoc<double, int>::value_type& first, auto x) {
       if (x(i) < least) least = x(i);
@@ -92,6 +96,31 @@ def test_a_strided_slice_is_not_read_as_contiguous(lib, backend):
 def test_ranges_are_signed_and_64_bits_wide(lib, backend, indices):
     policy = kokkos.RangePolicy(indices, space=backend)
     assert kokkos.parallel_reduce(policy, lib.indices) == sum(indices)
+
+
+@on_every_backend
+def test_a_range_must_fit_the_declared_index(lib, backend):
+    def total(indices):
+        return kokkos.parallel_reduce(kokkos.RangePolicy(indices, space=backend), lib.narrow)
+
+    for indices in [range(2**31 - 2, 2**31), range(2**40, 2**40), range(0, 2**31 + 9, 2**31 - 1)]:
+        assert total(indices) == sum(indices)
+    for indices in [range(2**31 - 1, 2**31 + 1), range(0, -(2**33), -(2**32))]:
+        with pytest.raises(OverflowError, match=f"index {indices[-1]} .* does not fit in int32"):
+            total(indices)
+
+
+@needs_clang
+def test_so_must_each_range_of_a_template(lib):
+    with pytest.raises(OverflowError, match="index 256 for parameter 2 of corner"):
+        kokkos.parallel_for((1, 257), lib.corner, np.zeros(1))
+
+
+def test_an_auto_accumulator_holds_every_arguments_kind(lib):
+    assert kokkos.parallel_reduce(3, lib.gather, np.arange(3), np.full(3, 0.5)) == 1.5
+    assert kokkos.parallel_reduce(3, lib.gather, np.arange(3, dtype="u1"), np.full(3, -1)) == -3
+    assert kokkos.parallel_reduce(3, lib.scaled, 0.25, np.arange(3)) == 0.75
+    assert kokkos.parallel_reduce(1, lib.scaled, 1, np.array([2**63], "uint64")) == 2**63
 
 
 def test_more_than_four_billion_iterations(lib):
@@ -224,6 +253,8 @@ def test_bad_policies(lib, policy, error):
 def test_other_bad_launches(lib):
     with pytest.raises(TypeError, match=r"kokkos\.compile"):
         kokkos.parallel_for(3, print)
+    with pytest.raises(TypeError, match="takes no label"):
+        kokkos.parallel_for("label", 3, lib.increment, np.zeros(3))
     with pytest.raises(TypeError, match="MinLoc"):
         kokkos.parallel_reduce(3, lib.indices, reducer=max)
     with pytest.raises(ValueError, match="one dimension"):

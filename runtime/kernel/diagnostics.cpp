@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "jit/installation.hpp"
-#include "runtime/kernel/source.hpp"
+#include "runtime/kernel/function.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit::kernel {
@@ -46,7 +46,8 @@ bool is_users(const std::string& file, const Source& source) {
 
 bool is_error(const std::string& text) {
   return text.find("error: ") != std::string::npos || text.find(": error #") != std::string::npos ||
-         text.find("undefined reference") != std::string::npos;
+         text.find("undefined reference") != std::string::npos ||
+         text.find("cannot find -l") != std::string::npos;
 }
 
 std::string without_place(const std::string& text) {
@@ -73,7 +74,60 @@ std::string summary(const Diagnosis& found, const std::string& call) {
   return text;
 }
 
+// False for a user's own alias of a number, which is left to the compiler.
+bool is_number(const std::string& type) {
+  constexpr std::string_view words[] = {"const",   "&",       "signed",   "unsigned", "bool",
+                                        "char",    "short",   "int",      "long",     "float",
+                                        "double",  "size_t",  "int8_t",   "int16_t",  "int32_t",
+                                        "int64_t", "uint8_t", "uint16_t", "uint32_t", "uint64_t"};
+  return std::ranges::all_of(
+      split(replace_all(type, "std::", ""), " "),
+      [&](const std::string& word) { return std::ranges::count(words, word) != 0; });
+}
+
+// What the argument is, if a parameter of that type can never take it; otherwise empty.
+std::string_view misfit(ArgumentType::Kind kind, const std::string& type) {
+  using Kind = ArgumentType::Kind;
+  if (kind == Kind::view) return is_number(type) || type.ends_with('*') ? "an array" : "";
+  if (kind == Kind::text)
+    return is_number(type) && type.find("bool") == std::string::npos ? "a str" : "";
+  const bool is_view = type.starts_with("Kokkos::View<") || type.starts_with("const Kokkos::View<");
+  return kind == Kind::number && is_view && (type.ends_with('>') || type.ends_with("> &"))
+             ? "a number"
+             : "";
+}
+
+std::string declaration_of(const Overload& overload) {
+  std::vector<std::string> parameters;
+  parameters.reserve(overload.parameters.size());
+  for (const Parameter& parameter : overload.parameters)
+    parameters.push_back(concat(parameter.type, ' ', parameter.name));
+  return concat(overload.name, '(', join(parameters, ", "), ')');
+}
+
 }  // namespace
+
+void check_declaration(const Function& function, const Signature& signature) {
+  const Overload* overload = function.overload_for(signature);
+  if (overload == nullptr || !function.source().lists_every_function) return;
+  const auto refuse = [&](const std::string& problem) {
+    throw SourceError(concat(problem, ", but the declaration is ", declaration_of(*overload)),
+                      function.source(), function.describe(signature));
+  };
+  const Signature::Head& head = signature.head;
+  const int leading = leading_parameters(head.pattern, head.rank, head.reducer_count);
+  for (int i = 0; i < std::ssize(overload->parameters); ++i) {
+    const Parameter& parameter = overload->parameters[i];
+    if (!parameter.fixed) continue;
+    const bool accumulates = i >= head.rank && i < head.rank + head.reducer_count;
+    if (accumulates && is_number(parameter.type) && !parameter.type.ends_with('&'))
+      refuse(concat("parameter ", i + 1, " is an accumulator and must be a reference"));
+    if (i < leading || i - leading >= std::ssize(signature.types)) continue;
+    if (const auto given = misfit(signature.types[i - leading].kind, parameter.type);
+        !given.empty())
+      refuse(concat(function.argument_name(signature, i - leading), " is ", given));
+  }
+}
 
 Diagnosis::Diagnosis(const std::string& compiler_output, const Source& source)
     : file(source.shown_name()) {
@@ -92,8 +146,8 @@ Diagnosis::Diagnosis(const std::string& compiler_output, const Source& source)
       continue;
     file = place->file;
     line = place->line;
-    // Our own call failed: the note on the user's function has the reason.
-    if (text.find("note: ") != std::string::npos && message.find("'call'") != std::string::npos)
+    // A call of ours or Kokkos's failed: the note on the user's function has the reason.
+    if (text.find("note: candidate ") != std::string::npos)
       message = without_place(text).substr(0, longest);
     break;
   }

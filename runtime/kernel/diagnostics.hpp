@@ -1,4 +1,4 @@
-// A compiler's output, cut down to what concerns the user.
+// Why a source or a call does not compile, cut down to what concerns the user.
 #pragma once
 
 #include <string>
@@ -7,6 +7,8 @@
 
 namespace kokkos_jit::kernel {
 
+class Function;
+struct Signature;
 struct Source;
 
 // What the compiler calls the lines that we add to a source.
@@ -35,5 +37,9 @@ class SourceError : public jit::CompileError {
  private:
   SourceError(const Diagnosis& found, std::string compiler_output, const std::string& call);
 };
+
+// Throws SourceError for the mistakes that the declaration alone shows, such as swapped arguments.
+// The compiler would take seconds to find them, and could not name the argument.
+void check_declaration(const Function& function, const Signature& signature);
 
 }  // namespace kokkos_jit::kernel

@@ -22,6 +22,14 @@ std::string out_of_range(const abi::Fault& fault, const Function& function,
   return concat(text, "a View in ", function.name());
 }
 
+// A fault of no argument is one of a loop's index.
+std::string too_large(const abi::Fault& fault, const Function& function,
+                      const Signature& signature) {
+  if (fault.argument >= 0) return function.argument_name(signature, fault.argument);
+  return concat("the index ", fault.index, " for parameter ", fault.axis + 1, " of ",
+                function.name());
+}
+
 }  // namespace
 
 void raise(const abi::Fault& fault, const Function& function, const Signature& signature,
@@ -33,8 +41,8 @@ void raise(const abi::Fault& fault, const Function& function, const Signature& s
       throw TypeMismatch(concat(function.argument_name(signature, fault.argument), ": ",
                                 mismatch(fault.wanted, *arguments.view(fault.argument))));
     case Kind::scalar_range:
-      throw DoesNotFit(concat(function.argument_name(signature, fault.argument),
-                              " does not fit in ", row(fault.wanted.type.dtype).numpy));
+      throw DoesNotFit(concat(too_large(fault, function, signature), " does not fit in ",
+                              row(fault.wanted.type.dtype).numpy));
     case Kind::index_range:
       throw std::out_of_range(out_of_range(fault, function, signature, arguments));
     case Kind::limit:

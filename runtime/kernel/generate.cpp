@@ -1,5 +1,6 @@
 #include "runtime/kernel/generate.hpp"
 
+#include "runtime/kernel/diagnostics.hpp"
 #include "runtime/kernel/pruning.hpp"
 #include "runtime/shims.hpp"
 #include "support/text.hpp"
@@ -36,18 +37,33 @@ std::string policy_of(const ArgumentType& type, int position) {
   }
 }
 
-// What `auto&` accumulates in: the widest type of the first array's kind.
-std::string_view usual_accumulator(const Signature& signature) {
-  const auto first = std::ranges::find(signature.types, Kind::view, &ArgumentType::kind);
-  const char kind = first == signature.types.end() ? 'f' : row(first->view.dtype).kind;
-  return row(kind == 'c'                  ? DType::complex128
-             : kind == 'u'                ? DType::uint64
-             : kind == 'i' || kind == 'b' ? DType::int64
-                                          : DType::float64)
-      .cpp;
+// What `auto&` accumulates in: the widest type of the widest kind among the arguments. Only arrays
+// decide on an integer type, since every Python int is signed and may be a mere count.
+DType usual_accumulator(const Signature& signature) {
+  std::string arrays;
+  std::string numbers;
+  for (const ArgumentType& type : signature.types) {
+    if (type.kind == Kind::view) arrays += row(type.view.dtype).kind;
+    if (type.kind == Kind::number) numbers += row(type.view.dtype).kind;
+  }
+  constexpr size_t none = std::string::npos;
+  const std::string all = arrays + numbers;
+  if (all.find('c') != none) return DType::complex128;
+  if (arrays.empty() || all.find_first_not_of("biu") != none) return DType::float64;
+  return arrays.find('u') != none && arrays.find('i') == none ? DType::uint64 : DType::int64;
 }
 
-std::string launcher(const Signature& signature, const jit::KernelOptions& options) {
+// As the function declares them; void where clang has not told us.
+std::string index_types(const Overload* overload, size_t rank) {
+  std::vector<std::string> types(rank, "void");
+  for (size_t i = 0; overload != nullptr && i < std::min(rank, overload->parameters.size()); ++i) {
+    if (overload->parameters[i].fixed) types[i] = overload->parameters[i].type;
+  }
+  return concat("kj::List<", join(types, ", "), '>');
+}
+
+std::string launcher(const Signature& signature, const Overload* overload,
+                     const jit::KernelOptions& options) {
   const Signature::Head& head = signature.head;
   if (head.pattern == Pattern::call) return "kj::Call<kj_callee";
   std::vector<std::string> reducers;
@@ -55,19 +71,19 @@ std::string launcher(const Signature& signature, const jit::KernelOptions& optio
   for (int i = 0; i < head.reducer_count; ++i)
     reducers.push_back(concat("kj::", reducer_names[static_cast<int>(head.reducers[i])]));
   const std::string tail =
-      concat("kj::List<", join(reducers, ", "), ">, ", usual_accumulator(signature));
+      concat("kj::List<", join(reducers, ", "), ">, ", row(usual_accumulator(signature)).cpp);
   if (head.teams)
     return concat("kj::TeamLoop<Kokkos::", row(head.backend).name, ", kj_callee, ", tail);
 
   const auto word = [](bool truth) { return truth ? "true" : "false"; };
   const bool locates = std::any_of(head.reducers, head.reducers + head.reducer_count,
                                    [](Reducer r) { return r >= Reducer::min_loc; });
-  return concat("kj::Loop<kj::", signature.on_device() ? "Cuda" : "Host",
-                "Loop, kj_callee,\n    kj::Nest{/*rank*/ ", head.rank, ", /*left*/ ",
-                word(head.left), ", /*stepped*/ ", word(head.stepped), ", /*scans*/ ",
-                word(head.pattern == Pattern::scan), ", /*linear*/ ",
-                word(options.linearize && head.rank > 1), ", /*lanes*/ ",
-                word(options.simd && !locates), "},\n    ", tail);
+  return concat(
+      "kj::Loop<kj::", signature.on_device() ? "Cuda" : "Host",
+      "Loop, kj_callee,\n    kj::Nest{/*rank*/ ", head.rank, ", /*left*/ ", word(head.left),
+      ", /*stepped*/ ", word(head.stepped), ", /*scans*/ ", word(head.pattern == Pattern::scan),
+      ", /*linear*/ ", word(options.linearize && head.rank > 1), ", /*lanes*/ ",
+      word(options.simd && !locates), "},\n    ", index_types(overload, head.rank), ", ", tail);
 }
 
 bool any_argument(const Signature& signature, bool (*test)(const ArgumentType&)) {
@@ -110,7 +126,7 @@ std::string generated_part(const Function& function, const Signature& signature)
              "\nnamespace kj_generated {\nnamespace kj = kokkos_jit::kernel;\n",
              using_directives(overload), "KOKKOS_JIT_CALLEE(",
              signature.on_device() ? "KOKKOS_FUNCTION" : "", ", ::", function.name(), ");\n");
-  std::string launch = launcher(signature, function.source().options);
+  std::string launch = launcher(signature, overload, function.source().options);
   for (int i = 0; i < std::ssize(signature.types); ++i) {
     const bool is_known = overload != nullptr && leading + i < std::ssize(overload->parameters);
     const Parameter* parameter = is_known ? &overload->parameters[leading + i] : nullptr;
@@ -131,6 +147,7 @@ std::string generated_part(const Function& function, const Signature& signature)
 }
 
 jit::Request generate(const Function& function, const Signature& signature) {
+  check_declaration(function, signature);
   const Source& source = function.source();
   // Its name is the same with and without clang, so that a miss finds its relatives.
   jit::Request request = source.request(function.describe(signature, /*with_names=*/false));
@@ -141,7 +158,7 @@ jit::Request generate(const Function& function, const Signature& signature) {
   std::string roots = generated;
   for (const auto& [name, value] : source.defines) roots += ' ' + value;
   const std::string needed = without_unused_functions(source.text, roots);
-  if (lean_may_do(signature)) {
+  if (lean_may_do(signature) && source.may_be_lean()) {
     request.attempts.push_back(
         {jit::Needs::lean, "kokkos_jit/kernel/lean.hpp", source.framed(needed) + generated});
   }

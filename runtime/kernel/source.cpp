@@ -50,6 +50,18 @@ void Source::check() const {
   }
 }
 
+bool Source::may_be_lean() const {
+  // Lean builds have neither these macros nor OpenMP.
+  constexpr std::string_view lacking[] = {"_OPENMP", "KOKKOS_COMPILER_", "KOKKOS_ACTIVE_",
+                                          "omp atomic", "omp critical"};
+  return std::ranges::none_of(lacking, [&](std::string_view start) {
+    for (size_t at = text.find(start); at != std::string::npos; at = text.find(start, at + 1)) {
+      if (at == 0 || !has_only(std::string_view(text).substr(at - 1, 1), "_")) return true;
+    }
+    return false;
+  });
+}
+
 jit::Request Source::request(std::string name) const {
   jit::Request request;
   request.name = std::move(name);
@@ -84,6 +96,7 @@ void Source::read_interface(const jit::Interrupt& interrupt) {
       is_judge
           ? jit::Attempt{jit::Needs::kokkos_headers, "kokkos_jit/kernel/full.hpp", framed(text)}
           : jit::Attempt{jit::Needs::lean_skim, "kokkos_jit/kernel/lean.hpp", framed(text)}};
+  if (is_judge && !may_be_lean()) wanted.attempts.erase(wanted.attempts.begin());
   const auto shim = jit::demand(std::move(wanted));
   try {
     wait_for(shim, interrupt);
@@ -96,7 +109,7 @@ void Source::read_interface(const jit::Interrupt& interrupt) {
   const auto interface = cache::Fields::decode(shim->details()["product"]);
   for (const std::string& bytes : interface.all("function"))
     overloads.push_back(decode_overload(cache::Fields::decode(bytes)));
-  lists_every_function = interface["partial"].empty();
+  lists_every_function = interface["partial"].empty() && (is_judge || may_be_lean());
 }
 
 }  // namespace kokkos_jit::kernel

@@ -41,6 +41,8 @@ struct Source {
 
   // Refuses what could not stay text in a command or in generated source.
   void check() const;
+  // False if it would compile against the lean headers and yet mean something else there.
+  bool may_be_lean() const;
   // Fills in `overloads`. Throws SourceError for code that does not compile.
   void read_interface(const jit::Interrupt& interrupt);
 

@@ -34,6 +34,12 @@ struct Plain {
   static char* pointer(const abi::Value& /*value*/) { return nullptr; }
 };
 
+template <class Type, class Given>
+constexpr bool fits_in(Given given) {
+  const auto converted = static_cast<Type>(given);
+  return static_cast<Given>(converted) == given && (converted < 0) == (given < 0);
+}
+
 // A number that arrives as `Given` for a parameter of type `Type`.
 template <class Given, class Type = Given>
 struct Number : Plain {
@@ -51,9 +57,7 @@ struct Number : Plain {
 
   static void prepare(const abi::Value& value, int position) {
     if constexpr (prepares) {
-      const Given given = read(value);
-      const auto converted = static_cast<Type>(given);
-      if (static_cast<Given>(converted) != given || (converted < 0) != (given < 0)) {
+      if (!fits_in<Type>(read(value))) {
         throw abi::Fault{abi::Fault::Kind::scalar_range, position, {{dtype_of<Type>()}}};
       }
     }
@@ -218,12 +222,16 @@ inline void emit_tuple(const abi::Launch& launch, int64_t count) {
 }  // namespace kokkos_jit::kernel
 
 // Makes an overload set or template into a type. `address` has the function's own type if it is
-// neither. The odd names keep clear of users' macros.
+// neither. `call` only tells whether a call is valid; `kj_invoke` makes it, unconstrained, so that
+// an error points to the user's declaration. The odd names keep clear of users' macros.
 #define KOKKOS_JIT_CALLEE(kj_where, ...)                                                 \
   struct kj_callee {                                                                     \
     template <class... kj_Types>                                                         \
-    __attribute__((flatten)) kj_where static inline auto call(kj_Types&&... kj_values)   \
-        -> decltype(__VA_ARGS__(static_cast<kj_Types&&>(kj_values)...)) {                \
+    kj_where static auto call(kj_Types&&... kj_values)                                   \
+        -> decltype(__VA_ARGS__(static_cast<kj_Types&&>(kj_values)...));                 \
+    template <class... kj_Types>                                                         \
+    __attribute__((flatten)) kj_where static inline decltype(auto) kj_invoke(            \
+        kj_Types&&... kj_values) {                                                       \
       return __VA_ARGS__(static_cast<kj_Types&&>(kj_values)...);                         \
     }                                                                                    \
     template <class kj_Type>                                                             \

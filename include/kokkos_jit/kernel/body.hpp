@@ -69,9 +69,9 @@ struct Body {
                                        Argument&... arguments) {
     partial.spread([&](auto&... accumulators) __attribute__((always_inline)) {
       if constexpr (Shape.scans) {
-        Callee::call(index<Axis>(steps, at)..., accumulators..., final, arguments...);
+        Callee::kj_invoke(index<Axis>(steps, at)..., accumulators..., final, arguments...);
       } else {
-        Callee::call(index<Axis>(steps, at)..., accumulators..., arguments...);
+        Callee::kj_invoke(index<Axis>(steps, at)..., accumulators..., arguments...);
       }
     });
   }
@@ -84,17 +84,50 @@ struct Body {
   }
 };
 
-// The entry of a loop's shim. `Runner` is HostLoop or CudaLoop.
-template <template <class, class, class> class Runner, class Callee, Nest Shape, class Reducers,
-          class Usual, class... Policy>
+// Refuses a range whose ends do not fit in the parameter that takes this axis's index.
+template <int Axis, class Callee, class Declared>
+void check_index(const abi::Launch& launch, bool stepped) {
+  using Type = std::remove_cvref_t<
+      std::conditional_t<std::is_void_v<Declared>,
+                         typename ParameterOf<Axis, decltype(Callee::address(0))>::type, Declared>>;
+  if constexpr (std::is_integral_v<Type> && !std::is_same_v<Type, int64_t>) {
+    const int64_t ends[] = {launch.box.begin[Axis], launch.box.end[Axis] - 1};
+    for (const int64_t at : ends) {
+      const int64_t index = stepped ? launch.origin[Axis] + (launch.step[Axis] * at) : at;
+      if (ends[0] <= ends[1] && !fits_in<Type>(index)) {
+        throw abi::Fault{
+            abi::Fault::Kind::scalar_range, -1, {{dtype_of<Type>()}}, nullptr, Axis, index};
+      }
+    }
+  }
+}
+
+// The entry of a loop's shim. `Runner` is HostLoop or CudaLoop. `Declared` lists the types of the
+// index parameters, with void where the runtime does not know one.
+template <template <class, class, class> class Runner, class Callee, Nest Shape, class Declared,
+          class Reducers, class Usual, class... Policy>
 struct Loop {
   using Call = Signature<Callee, Shape.scans, typename Indices<Shape.rank>::type, Reducers, Usual,
                          Policy...>;
   using Run = Runner<Body<Callee, Shape, typename Call::Partial>, typename Call::Policies,
                      UpTo<sizeof...(Policy)>>;
 
-  static constexpr abi::Kernel entry =
-      Call::Partial::describe({preparer(typename Call::Policies()), Run::run});
+  template <class... Index, int... Axis>
+  static void check_indices(const abi::Launch& launch, List<Index...> /*types*/,
+                            Ints<Axis...> /*axes*/) {
+    (check_index<Axis, Callee, Index>(launch, Shape.stepped), ...);
+  }
+
+  static void prepare(const abi::Launch* launch) {
+    try {
+      check_indices(*launch, Declared(), UpTo<Shape.rank>());
+    } catch (...) {
+      return launch->caught(launch->context);
+    }
+    if (const auto rest = preparer(typename Call::Policies())) rest(launch);
+  }
+
+  static constexpr abi::Kernel entry = Call::Partial::describe({prepare, Run::run});
 };
 
 }  // namespace kokkos_jit::kernel

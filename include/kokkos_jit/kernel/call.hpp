@@ -5,6 +5,9 @@
 
 namespace kokkos_jit::kernel {
 
+// Whether this shim is a direct call's. It is settled when the shim is loaded.
+inline bool is_direct_call = false;
+
 // A function may keep its Views or return them, which takes the full prelude.
 template <class View>
 void emit_view(const abi::Launch& launch, const View& view);
@@ -79,10 +82,10 @@ struct Call {
   static void invoke(const abi::Launch& launch, List<Policy...> /*policies*/,
                      Ints<Position...> /*positions*/) {
     [&](auto... arguments) {
-      if constexpr (std::is_void_v<decltype(Callee::call(arguments...))>) {
-        Callee::call(arguments...);
+      if constexpr (std::is_void_v<decltype(Callee::kj_invoke(arguments...))>) {
+        Callee::kj_invoke(arguments...);
       } else {
-        emit_any(launch, Callee::call(arguments...));
+        emit_any(launch, Callee::kj_invoke(arguments...));
       }
     }(owned<Policy, Position>(launch.arguments[Position])...);
   }
@@ -100,6 +103,7 @@ struct Call {
 
   static int32_t run(const abi::Launch* launch, const abi::Box* /*box*/, void* /*partial*/,
                      bool /*final*/) {
+    (void)announced;
     try {
       invoke(*launch, decltype(choose())(), UpTo<sizeof...(Given)>());
     } catch (...) {
@@ -108,6 +112,7 @@ struct Call {
     return 0;
   }
 
+  static inline const bool announced = (is_direct_call = true);
   static constexpr abi::Kernel entry = {preparer(decltype(choose())()), run};
 };
 

@@ -14,16 +14,12 @@ using ComplexTypes = List<Kokkos::complex<double>, Kokkos::complex<float>>;
 }  // namespace kokkos_jit::kernel
 
 #include <kokkos_jit/kernel/call.hpp>
+#include <kokkos_jit/kernel/failure.hpp>
 #include <kokkos_jit/kernel/host_loop.hpp>
 #include <kokkos_jit/kernel/team_loop.hpp>
 #if defined(__CUDACC__) && defined(KOKKOS_JIT_FACTS)
 #include <kokkos_jit/kernel/cuda_loop.cuh>
 #endif
-
-// Within this shim, what would abort the interpreter is an exception.
-void Kokkos::Impl::host_abort(const char* const message) {  // NOLINT(misc-definitions-in-headers)
-  kokkos_jit::kernel::fail(kokkos_jit::abi::Fault::Kind::aborted, message);
-}
 
 namespace kokkos_jit::kernel {
 

@@ -3,14 +3,9 @@
 
 #include <kokkos_jit/handle.hpp>
 #include <kokkos_jit/kernel/body.hpp>
+#include <kokkos_jit/kernel/failure.hpp>
 
 namespace kokkos_jit::kernel {
-
-[[noreturn]] inline void fail(abi::Fault::Kind kind, const std::string& message) {
-  abi::Fault fault = {kind};
-  message.copy(fault.message, sizeof fault.message - 1);
-  throw fault;  // NOLINT(misc-throw-by-value-catch-by-reference)
-}
 
 template <int Position, class Policy>
 struct Held {
@@ -23,15 +18,21 @@ struct Held {
 template <class Callee, class Member, class Partial, class... Each>
 struct TeamBody : Each... {
   KOKKOS_FUNCTION void call(const Member& team, Partial& partial) const {
+#ifdef __CUDA_ARCH__
     with(team, partial, Each::use()...);
+#else
+    guard->run(team.team_size(), [&] { with(team, partial, Each::use()...); });
+#endif
   }
 
   template <class... Argument>
   KOKKOS_JIT_FUNCTION static void with(const Member& team, Partial& partial,
                                        Argument... arguments) {
     partial.spread(
-        [&](auto&... accumulators) { Callee::call(team, accumulators..., arguments...); });
+        [&](auto&... accumulators) { Callee::kj_invoke(team, accumulators..., arguments...); });
   }
+
+  TeamGuard* guard;  // on the host
 };
 
 template <class Body, class Member, class Partial>
@@ -84,11 +85,13 @@ class TeamLoop {
       }
       return policy;
     };
+    const auto scratch = [&](int level, int64_t size) {
+      return teams.team_scratch[level] + (size * teams.thread_scratch[level]);
+    };
     const auto check_scratch = [&](int64_t size) {
       for (const int level : {0, 1}) {
         check(level == 0 ? "the scratch size of level 0" : "the scratch size of level 1",
-              teams.team_scratch[level] + (size * teams.thread_scratch[level]),
-              Policy::scratch_size_max(level));
+              scratch(level, size), Policy::scratch_size_max(level));
       }
     };
 
@@ -96,8 +99,14 @@ class TeamLoop {
     check_scratch(1);
     const Policy automatic = with_scratch(Policy(space, league, Kokkos::AUTO, lanes));
     check("team_size", teams.size, automatic.team_size_max(functor, tag));
-    const int64_t size =
-        teams.size != 0 ? teams.size : automatic.team_size_recommended(functor, tag);
+    int64_t size = teams.size;
+    if (size == 0) {
+      // Kokkos's choice may need more scratch memory than Kokkos allows.
+      size = automatic.team_size_recommended(functor, tag);
+      for (const int level : {0, 1}) {
+        while (size > 1 && scratch(level, size) > Policy::scratch_size_max(level)) size /= 2;
+      }
+    }
     check_scratch(size);
     return with_scratch(Policy(space, league, static_cast<int>(size), lanes));
   }
@@ -106,8 +115,10 @@ class TeamLoop {
   static void launch_with(const abi::Launch& launch, void* result, List<Actual...> /*policies*/,
                           Ints<Position...> /*positions*/) {
     using Body = TeamBody<Callee, Member, Partial, Held<Position, Actual>...>;
+    TeamGuard guard(launch);
     const Body body = {Held<Position, Actual>{Actual::store(launch.arguments[Position], nullptr),
-                                              Actual::pointer(launch.arguments[Position])}...};
+                                              Actual::pointer(launch.arguments[Position])}...,
+                       &guard};
     if constexpr (Partial::count == 0) {
       const TeamFor<Body, Member, Partial> functor = {body};
       Kokkos::parallel_for(launch.name, policy_for(launch, functor, Kokkos::ParallelForTag()),
