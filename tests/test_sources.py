@@ -1,6 +1,7 @@
 """kokkos.compile and kokkos.load: names, errors, headers and the cache."""
 
 import inspect
+import pickle
 
 import numpy as np
 import pytest
@@ -101,6 +102,48 @@ def test_mistakes_in_a_call_are_plain():
                 lib.whole(wrong)
             errors.append(str(caught.value))
         assert errors[0] == errors[1]
+
+
+@needs_clang
+def test_swapped_arguments_are_named_without_a_compile():
+    lib = kokkos.compile("""
+        void f(int64_t i, double a, Kokkos::View<double*> x) {}
+        void scan(int64_t i, bool final, int64_t& partial) {}""")
+    x, before = np.zeros(1), kokkos.jit.stats()["compiled"]
+    for arguments, cause in [
+        ((x, 2.0), "'a' of f is an array"),
+        (("two", x), "'a' of f is a str"),
+        ((2.0, 2.0), "'x' of f is a number"),
+    ]:
+        with pytest.raises(kokkos.CallError, match=cause + r".* f\(int64_t i, double a, Kokkos"):
+            kokkos.parallel_for(1, lib.f, *arguments)
+    with pytest.raises(kokkos.CallError, match="parameter 2 is an accumulator"):
+        kokkos.parallel_scan(1, lib.scan)
+    assert kokkos.jit.stats()["compiled"] == before
+
+
+@host_only
+@pytest.mark.parametrize("compiler", [None, "g++"])
+def test_another_mismatch_points_to_the_declaration(compiler):
+    lib = kokkos.compile("using Real = double;\nvoid f(int64_t i, Real a, auto x) {}")
+    kokkos.config.cxx = compiler
+    try:
+        with pytest.raises(kokkos.CallError, match=r"conver|call to .f\(") as caught:
+            kokkos.parallel_for(1, lib.f, np.zeros(1), 2.0)
+    finally:
+        kokkos.config.cxx = None
+    assert caught.value.line == 2
+
+
+@host_only
+def test_a_missing_library_is_named():
+    with pytest.raises(kokkos.CompileError, match=r"find (library )?-lnosuch"):
+        kokkos.compile("void f() {}", libraries="nosuch").f()
+
+
+def test_functions_and_libraries_are_pickled_as_their_source(lib):
+    whole, flat, sized = pickle.loads(pickle.dumps((lib, lib.geo.flat, lib.bytes[np.float32, 3])))
+    assert (whole.Tools.answer(), flat.area(2, 4), sized()) == (42, 8, 12)
 
 
 def test_a_file_as_windows_saves_it_in_a_folder_with_an_odd_name(tmp_path):

@@ -17,6 +17,14 @@ if TYPE_CHECKING:
     _Path = str | os.PathLike[str]
 
 
+class _Source(_core._Source):
+    """A source that remembers what it was made from, for pickle."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.arguments = arguments
+
+
 class Function(_core._Function):
     """A C++ function, overload set or template. Call it, or give it to `parallel_for`.
 
@@ -53,6 +61,9 @@ class Function(_core._Function):
 
         return signature(self._overloads)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Function, (self._scope, self._name)
+
     def __repr__(self) -> str:
         return f"<C++ function {self._name}>"
 
@@ -61,7 +72,7 @@ class Library:
     """A C++ source, or a namespace in it. `library["name"]` also reaches a Python keyword."""
 
     def __init__(
-        self, source: _core._Source, overloads: list[_Overload], complete: bool, prefix: str = ""
+        self, source: _Source, overloads: list[_Overload], complete: bool, prefix: str = ""
     ) -> None:
         self._source = source
         self._overloads = overloads
@@ -93,8 +104,16 @@ class Library:
         inside = [o[0] for o in self._overloads if o[0].startswith(self._prefix)]
         return sorted({name.removeprefix(self._prefix).partition("::")[0] for name in inside})
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self._source.arguments, self._prefix)
+
     def __repr__(self) -> str:
         return f"<C++ {'namespace' if self._prefix else 'source'} with {', '.join(dir(self))}>"
+
+
+def _unpickle(arguments: tuple[Any, ...], prefix: str) -> Library:
+    source = _Source(*arguments)
+    return Library(source, *source.read_interface(), prefix)
 
 
 def _documented(overload: _Overload) -> str:
@@ -134,7 +153,7 @@ def make_source(
     defines: Mapping[str, object] | Iterable[str] = (),
     libraries: Iterable[_Path] = (),
     opt: object = None,
-) -> _core._Source:
+) -> _Source:
     """Bring what a user may pass into the one form that the core takes."""
     if hasattr(defines, "items"):
         macros = list(defines.items())
@@ -148,7 +167,7 @@ def make_source(
         os.path.abspath(item) if os.sep in item or item.endswith((".so", ".a")) else item
         for item in map(os.fsdecode, _listed(libraries))
     ]
-    return _core._Source(
+    return _Source(
         text,
         os.fsencode(file),
         [os.fsencode(os.path.abspath(folder)) for folder in _listed(include_dirs)],
