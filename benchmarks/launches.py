@@ -130,6 +130,11 @@ def launches() -> None:
                 microseconds("k((1,), (8,), (2.0, x, y))", k=xp.RawKernel(text, "k"), **arrays),
             ]
         )
+    if torch := HAS_CUDA and peer_module("torch"):
+        tensors = {name: torch.zeros(8, dtype=torch.float64, device="cuda") for name in "xy"}
+        ours = microseconds(launch, run=kokkos.parallel_for, axpy=axpy, **tensors)
+        rows.append(["kokkos-jit, PyTorch tensors", ours])
+        rows.append(["PyTorch's add_", microseconds("y.add_(x, alpha=2.0)", **tensors)])
     rows.append(["pybind11 call with an int", microseconds("f(1)", f=peer.take_int)])
     rows.append(
         [

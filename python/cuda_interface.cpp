@@ -11,62 +11,39 @@
 
 namespace kokkos_jit::python {
 
-namespace {
-
-DType dtype_of_typestr(const py::object& typestr) {
-  // Asking NumPy takes longer than a launch, so it gets only the unusual ones.
-  const auto text = typestr.cast<std::string_view>();
-  const std::optional<DType> usual =
-      text.size() > 2 && text[0] != '>' && text[1] != 'V'
-          ? find_dtype(text[1], parse_number<int64_t>(text.substr(2)).value_or(0))
-          : std::nullopt;
-  return usual ? *usual : to_enum<DType>(typestr);
-}
-
-py::handle optional_item(const py::dict& interface, const char* key) {
-  PyObject* const value = PyDict_GetItemString(interface.ptr(), key);
-  return value != nullptr ? value : Py_None;
-}
-
-}  // namespace
-
-CudaInterface::CudaInterface(const py::dict& interface)
-    : shape_(Integers::of(interface["shape"])),
-      strides_(optional_item(interface, "strides").is_none() ? shape_
-                                                             : Integers::of(interface["strides"])) {
+View import_cuda_interface(py::handle object, const std::string* label) {
   require_available(Space::cuda);
-  if (!optional_item(interface, "mask").is_none())
-    throw TypeMismatch("a View cannot wrap a masked array");
-  if (Extents(strides_).size() != Extents(shape_).size()) {
+  const py::dict interface = object.attr("__cuda_array_interface__");
+  const py::object get = interface.attr("get");
+  if (!get("mask").is_none()) throw TypeMismatch("a View cannot wrap a masked array");
+  const py::object steps = get("strides");
+  const Integers shape = Integers::of(interface["shape"]);
+  const Integers strides = steps.is_none() ? shape : Integers::of(steps);
+  if (Extents(strides).size() != Extents(shape).size()) {
     throw std::invalid_argument(
         "__cuda_array_interface__ has unequal numbers of extents and strides");
   }
   const py::tuple data = interface["data"];
   void* pointer = reinterpret_cast<void*>(to_index(data[0]));
-  array = {pointer,
-           dtype_of_typestr(interface["typestr"]),
-           pointer != nullptr ? device::locate(pointer) : Space::cuda,
-           to_bool(data[1], false),
-           shape_,
-           optional_item(interface, "strides").is_none() ? nullptr : Extents(strides_).data(),
-           1};
+  const Described array = {pointer,
+                           to_enum<DType>(interface["typestr"]),
+                           pointer != nullptr ? device::locate(pointer) : Space::cuda,
+                           to_bool(data[1], false),
+                           shape,
+                           steps.is_none() ? nullptr : Extents(strides).data(),
+                           1};
 
   // The stream is the producer's, the reverse of DLPack.
-  const py::handle number = optional_item(interface, "stream");
-  if (number.is_none()) return;
-  if (to_index(number) <= 0)
-    throw std::invalid_argument("__cuda_array_interface__ names a stream below 1");
-  stream = reinterpret_cast<device::Stream>(to_index(number));
-}
-
-View import_cuda_interface(py::handle object, const std::string* label) {
-  const CudaInterface interface(object.attr("__cuda_array_interface__"));
-  if (interface.stream) device::order(*interface.stream, device::stream());
+  if (const py::object stream = get("stream"); !stream.is_none()) {
+    if (to_index(stream) <= 0)
+      throw std::invalid_argument("__cuda_array_interface__ names a stream below 1");
+    device::order(reinterpret_cast<device::Stream>(to_index(stream)), device::stream());
+  }
   const auto release = [](void* exporter) {
     settle_device();
     with_interpreter([&] { Py_DECREF(static_cast<PyObject*>(exporter)); });
   };
-  return adopt(interface.array, {release, object.inc_ref().ptr()}, label);
+  return adopt(array, {release, object.inc_ref().ptr()}, label);
 }
 
 py::object export_cuda_interface(const View& view) {

@@ -3,8 +3,10 @@
 #include <cstring>
 #include <memory>
 
+#include "python/dlpack_abi.hpp"
 #include "python/enums.hpp"
 #include "python/foreign.hpp"
+#include "python/producers.hpp"
 #include "python/scalars.hpp"
 #include "runtime/copy.hpp"
 #include "runtime/device.hpp"
@@ -15,59 +17,10 @@
 namespace kokkos_jit::python {
 namespace {
 
-// The layouts that the standard fixes.
-struct Tensor {
-  void* data;
-  int32_t device_type;
-  int32_t device_id;
-  int32_t rank;
-  uint8_t type_code;
-  uint8_t bits;
-  uint16_t lanes;
-  int64_t* shape;
-  int64_t* strides;
-  uint64_t byte_offset;
-};
-
-struct Legacy {
-  static constexpr const char* name = "dltensor";
-  static constexpr const char* used_name = "used_dltensor";
-
-  Tensor tensor;
-  void* context;
-  void (*deleter)(Legacy*);
-};
-
-struct Versioned {
-  static constexpr const char* name = "dltensor_versioned";
-  static constexpr const char* used_name = "used_dltensor_versioned";
-  static constexpr uint64_t read_only = 1;
-  static constexpr uint64_t is_copied = 2;
-
-  uint32_t major;
-  uint32_t minor;
-  void* context;
-  void (*deleter)(Versioned*);
-  uint64_t flags;
-  Tensor tensor;
-};
-static_assert(sizeof(Tensor) == 48 && sizeof(Legacy) == 64 && sizeof(Versioned) == 80);
+using namespace dlpack;
 
 // The position of a kind of ours is DLPack's code for it.
 constexpr std::string_view type_codes = "iuf-Bcb";
-constexpr int cpu = 1;
-
-Space space_of(int64_t device_type) {
-  const auto* found = std::ranges::find(space_rows, device_type, &SpaceRow::dlpack_device);
-  if (device_type == 0 || found == space_rows.end()) {
-    throw Unavailable(concat("no Kokkos memory space is DLPack's device type ", device_type));
-  }
-  const auto space = static_cast<Space>(found - space_rows.begin());
-  // Any build can read pinned memory.
-  if (!is_available(space) && !found->runs_on_device) return Space::host;
-  require_available(space);
-  return space;
-}
 
 Described describe(const Tensor& tensor, bool read_only) {
   const char kind = tensor.type_code < type_codes.size() ? type_codes[tensor.type_code] : '-';
@@ -120,21 +73,6 @@ View consume(py::handle capsule, py::handle source, const std::string* label) {
   return adopt(array, {release, managed}, label);
 }
 
-py::object ask_for_capsule(py::handle producer) {
-  const py::tuple where = producer.attr("__dlpack_device__")();
-  py::dict options;
-  // The producer makes our stream wait for its work.
-  if (row(space_of(to_index(where[0]))).runs_on_device) {
-    options["stream"] = std::max<uintptr_t>(reinterpret_cast<uintptr_t>(device::stream()), 1);
-  }
-  try {
-    return producer.attr("__dlpack__")(py::arg("max_version") = py::make_tuple(1, 1), **options);
-  } catch (const py::error_already_set& error) {
-    if (!error.matches(PyExc_TypeError)) throw;
-    return producer.attr("__dlpack__")(**options);
-  }
-}
-
 std::pair<int, int> device_of(const View& view) {
   const int type = row(view.residence).dlpack_device;
   if (type == 0)
@@ -174,11 +112,7 @@ py::object make_capsule(View view, std::pair<int, int> where, uint64_t flags) {
     throw py::buffer_error(
         "DLPack before 1.0 cannot mark memory as read-only; pass max_version=(1, 0)");
   }
-  py::object capsule = checked(PyCapsule_New(&state->managed, Managed::name, [](PyObject* self) {
-    if (PyCapsule_IsValid(self, Managed::name) == 0) return;
-    auto* unconsumed = static_cast<Managed*>(PyCapsule_GetPointer(self, Managed::name));
-    unconsumed->deleter(unconsumed);
-  }));
+  py::object capsule = capsule_of(&state->managed);
   (void)state.release();  // NOLINT(bugprone-unused-return-value): the capsule owns it
   return capsule;
 }
@@ -204,9 +138,9 @@ void synchronize(const View& view, bool for_host, py::handle stream) {
 }  // namespace
 
 View import_dlpack(py::handle object, const std::string* label) {
-  const bool is_capsule = PyCapsule_CheckExact(object.ptr());
-  const auto capsule =
-      is_capsule ? py::reinterpret_borrow<py::object>(object) : ask_for_capsule(object);
+  const auto capsule = PyCapsule_CheckExact(object.ptr())
+                           ? py::reinterpret_borrow<py::object>(object)
+                           : ask_for_capsule(object);
   if (PyCapsule_IsValid(capsule.ptr(), Versioned::name) != 0)
     return consume<Versioned>(capsule, object, label);
   if (PyCapsule_IsValid(capsule.ptr(), Legacy::name) != 0) {

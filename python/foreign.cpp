@@ -12,12 +12,8 @@ namespace kokkos_jit::python {
 namespace {
 
 // Asking the type does not run a property, which may raise or synchronize.
-bool type_has(py::handle object, const char* name) {
-  return py::hasattr(py::type::handle_of(object), name);
-}
-
 bool has_cuda_interface(py::handle object) {
-  return type_has(object, "__cuda_array_interface__") ||
+  return py::hasattr(py::type::handle_of(object), "__cuda_array_interface__") ||
          py::hasattr(object, "__cuda_array_interface__");
 }
 
@@ -58,8 +54,7 @@ std::optional<Described> describe_numpy(py::handle object) {
                    1};
 }
 
-}  // namespace
-
+// Makes the checks that every protocol needs. The View has no share in the memory.
 View checked_view(const Described& array) {
   require_available(array.space);
   View view(ViewType{array.dtype, array.space, Layout::right, Trait::managed, 0, false});
@@ -86,6 +81,8 @@ View checked_view(const Described& array) {
   return view;
 }
 
+}  // namespace
+
 // By name, so that NumPy need not be imported.
 bool is_numpy_array(py::handle object) {
   for (const PyTypeObject* type = Py_TYPE(object.ptr()); type != nullptr; type = type->tp_base) {
@@ -110,9 +107,14 @@ Owner holding(py::handle object) {
           object.inc_ref().ptr()};
 }
 
+bool has_dlpack(py::handle object) {
+  static PyObject* const name = PyUnicode_InternFromString("__dlpack__");
+  return PyObject_HasAttr(reinterpret_cast<PyObject*>(Py_TYPE(object.ptr())), name) != 0;
+}
+
 bool is_array(py::handle object) {
   return PyObject_CheckBuffer(object.ptr()) != 0 || PyCapsule_CheckExact(object.ptr()) ||
-         type_has(object, "__dlpack__") || has_cuda_interface(object);
+         has_dlpack(object) || has_cuda_interface(object);
 }
 
 View as_view(py::handle object, const std::string* label) {
@@ -121,8 +123,7 @@ View as_view(py::handle object, const std::string* label) {
     const std::optional<Described> array = describe_numpy(object);
     return array ? adopt(*array, holding(object), label) : import_buffer(object, label);
   }
-  if (PyCapsule_CheckExact(object.ptr()) || type_has(object, "__dlpack__"))
-    return import_dlpack(object, label);
+  if (PyCapsule_CheckExact(object.ptr()) || has_dlpack(object)) return import_dlpack(object, label);
   if (has_cuda_interface(object)) return import_cuda_interface(object, label);
   if (PyObject_CheckBuffer(object.ptr()) != 0) return import_buffer(object, label);
   throw TypeMismatch(

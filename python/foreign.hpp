@@ -8,6 +8,7 @@ namespace kokkos_jit::python {
 bool is_numpy_array(py::handle object);
 // Of a NumPy array; nothing if its dtype is an unusual one.
 std::optional<DType> numpy_elements(py::handle array);
+bool has_dlpack(py::handle object);
 // Whether `as_view` has a way to ask it for its memory.
 bool is_array(py::handle object);
 
@@ -28,9 +29,6 @@ struct Described {
   const int64_t* strides;  // null for C order
   int64_t stride_bytes;    // what a stride of 1 is
 };
-
-// Makes the checks that every protocol needs. The View has no share in the memory.
-View checked_view(const Described& array);
 
 // Holds a new reference to `object`.
 Owner holding(py::handle object);

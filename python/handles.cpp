@@ -80,6 +80,7 @@ void define_handles(py::module_& module) {
   py::class_<RandomPool, std::shared_ptr<RandomPool>> pool(
       module, "RandomPool", "A Kokkos::Random_XorShift pool of generators.");
   pool.def(py::init(&make_pool), "state"_a, "device"_a, "seed"_a = py::none(), "num_states"_a = 0)
+      .def("_next_key", &RandomPool::next_key)
       .def_property_readonly("seed", [](const RandomPool& self) { return self.handle.seed; })
       .def_property_readonly("device",
                              [](const RandomPool& self) { return from_enum(self.backend); });

@@ -178,9 +178,14 @@ void define_kernels(py::module_& module) {
   module.def(
       "fence",
       [] {
-        require_running();
-        const Unlocked unlocked;
-        if (device::is_built()) device::fence();
+        return with_callbacks([] {
+          require_running();
+          {
+            const Unlocked unlocked;
+            fence_all();
+          }
+          return py::none();
+        });
       },
       "Wait for all work on the GPU.");
 }

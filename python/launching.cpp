@@ -1,9 +1,9 @@
 #include "python/launching.hpp"
 
-#include "python/cuda_interface.hpp"
 #include "python/enums.hpp"
 #include "python/foreign.hpp"
 #include "python/policies.hpp"
+#include "python/producers.hpp"
 #include "python/scalars.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/kernel/launch.hpp"
@@ -14,27 +14,6 @@ namespace {
 
 using kernel::max_arguments;
 using kernel::Pattern;
-
-// The legacy default stream and ours wait for each other by themselves.
-std::optional<device::Stream> unless_legacy(device::Stream stream) {
-  return reinterpret_cast<uintptr_t>(stream) > 1 ? std::optional(stream) : std::nullopt;
-}
-
-// The stream that the array's library is enqueueing on now.
-std::optional<device::Stream> owners_stream(py::handle array) {
-  const py::dict interface = py::getattr(array, "__cuda_array_interface__", py::dict());
-  py::object stream = interface.attr("get")("stream");
-  if (py::hasattr(array, "is_cuda"))
-    stream = py::module_::import("torch").attr("cuda").attr("current_stream")().attr("cuda_stream");
-  if (stream.is_none()) return std::nullopt;
-  return unless_legacy(reinterpret_cast<device::Stream>(to_index(stream)));
-}
-
-// Of the libraries with this interface, only CuPy calls its class so.
-bool is_cupy_array(py::handle object) {
-  return std::string_view(Py_TYPE(object.ptr())->tp_name).ends_with("ndarray") &&
-         py::hasattr(py::type::handle_of(object), "__cuda_array_interface__");
-}
 
 // Python's objects as kernel::Arguments, with the Views that other libraries' arrays become.
 class Packer {
@@ -54,16 +33,15 @@ class Packer {
     if (PyFloat_CheckExact(object)) return add_number(DType::float64, PyFloat_AS_DOUBLE(object));
     if (PyLong_CheckExact(object)) return add_integer(object);
     if (is_view(object)) return arguments.add_view(view_of(object));
-    if (is_numpy_array(object)) return add_array(object);
-    if (!may_be_kept_ && is_cupy_array(object) && add_cupy_array(object)) return;
+    if (is_numpy_array(object) || has_dlpack(object)) return add_array(object);
     add_other(object);
   }
 
   // Later work of CuPy's or PyTorch's, and their reuse of the memory, must follow the kernel.
   void hold_back_owners(std::optional<device::Stream> ours) {
     if (!ours) return;
-    for (const std::optional<device::Stream>& theirs : owners_streams_) {
-      if (theirs || *ours != device::stream()) device::order(*ours, theirs.value_or(nullptr));
+    for (const device::Stream theirs : owners_streams_) {
+      if (theirs != nullptr || *ours != device::stream()) device::order(*ours, theirs);
     }
     owners_wait_ = true;
   }
@@ -83,28 +61,14 @@ class Packer {
     add_number(DType::uint64, to_scalar(DType::uint64, object));
   }
 
-  const View& keep(View made) {
-    const View& view = *new (&views_[view_count_]) View(std::move(made));
+  void add_array(py::handle object) {
+    const View& view =
+        *new (&views_[view_count_]) View(may_be_kept_ ? as_view(object) : as_borrowed_view(object));
     ++view_count_;
     arguments.add_view(view);
-    return view;
-  }
-
-  void add_array(py::handle object) {
-    const View& view = keep(may_be_kept_ ? as_view(object) : as_borrowed_view(object));
-    if (row(view.residence).runs_on_device) owners_streams_.push_back(owners_stream(object));
-  }
-
-  // One look at the interface gives the array and its stream, in a fraction of DLPack's time.
-  // Memory that the host can touch needs DLPack's ordering.
-  bool add_cupy_array(py::handle object) {
-    const CudaInterface interface(object.attr("__cuda_array_interface__"));
-    if (interface.array.space != Space::cuda || !interface.stream) return false;
-    keep(checked_view(interface.array));
-    const std::optional<device::Stream> theirs = unless_legacy(*interface.stream);
-    if (theirs) device::order(*theirs, device::stream());
-    owners_streams_.push_back(theirs);
-    return true;
+    if (!row(view.residence).runs_on_device) return;
+    const device::Stream theirs = current_stream(object);
+    if (std::ranges::count(owners_streams_, theirs) == 0) owners_streams_.push_back(theirs);
   }
 
   void add_other(py::handle object) {
@@ -138,7 +102,7 @@ class Packer {
   union {
     View views_[max_arguments];
   };
-  std::vector<std::optional<device::Stream>> owners_streams_;
+  std::vector<device::Stream> owners_streams_;
 };
 
 // The arguments in the order of the parameters.

@@ -11,6 +11,7 @@
 #include "runtime/shims.hpp"
 #include "runtime/subview.hpp"
 #include "runtime/tools.hpp"
+#include "runtime/transfer.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit {
@@ -109,7 +110,7 @@ void upload(const View& dst, const View& src) {
   if (packed.data != src.data) copy_on(false, packed, src);
   const View arrived =
       same_strides(dst, packed) ? dst : staging(packed, row(default_backend()).memory);
-  device::copy_bytes(arrived.data, packed.data, dst.bytes(), device::stream());
+  send_to_device(arrived, packed);
   if (arrived.data != dst.data) copy_on(true, dst, arrived);
   device::fence(device::stream());
 }
@@ -119,8 +120,7 @@ void download(const View& dst, const View& src) {
   const View packed =
       same_strides(src, arrived) ? src : staging(arrived, row(default_backend()).memory);
   if (packed.data != src.data) copy_on(true, packed, src);
-  device::copy_bytes(arrived.data, packed.data, dst.bytes(), device::stream());
-  device::fence(device::stream());
+  fetch_from_device(arrived, packed);
   if (arrived.data != dst.data) copy_on(false, dst, arrived);
 }
 

@@ -53,6 +53,11 @@ void order(Stream earlier, Stream later);
 Stream create_stream();
 void destroy(Stream stream);
 
+size_t total_memory();
+// In any of its three spaces. Null if there is no room.
+void* allocate(Space space, size_t bytes);
+void free(Space space, void* data) noexcept;
+
 // Enqueues a copy between any two spaces.
 void copy_bytes(void* dst, const void* src, size_t bytes, Stream stream);
 // Where `pointer` points. Throws if that is another device's memory.

@@ -128,6 +128,34 @@ Stream create_stream() {
 
 void destroy(Stream stream) { cudaStreamDestroy(static_cast<cudaStream_t>(stream)); }
 
+size_t total_memory() {
+  const Selected selected;
+  size_t unused = 0;
+  size_t total = 0;
+  check(cudaMemGetInfo(&unused, &total), "asking for the GPU's memory");
+  return total;
+}
+
+void* allocate(Space space, size_t bytes) {
+  const Selected selected;
+  void* data = nullptr;
+  const cudaError_t code = space == Space::cuda_pinned    ? cudaMallocHost(&data, bytes)
+                           : space == Space::cuda_managed ? cudaMallocManaged(&data, bytes)
+                                                          : cudaMalloc(&data, bytes);
+  if (code != cudaErrorMemoryAllocation) check(code, "allocating");
+  cudaGetLastError();
+  return code == cudaSuccess ? data : nullptr;
+}
+
+// A fault that this meets stays, for the next call to report.
+void free(Space space, void* data) noexcept {
+  try {
+    const Selected selected;
+    space == Space::cuda_pinned ? cudaFreeHost(data) : cudaFree(data);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a lost GPU has nothing to free
+  }
+}
+
 void copy_bytes(void* dst, const void* src, size_t bytes, Stream stream) {
   const Selected selected;
   check(cudaMemcpyAsync(dst, src, bytes, cudaMemcpyDefault, static_cast<cudaStream_t>(stream)),

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "kokkos_jit/kernel/random.hpp"
 #include "kokkos_jit/kernel_abi.hpp"
 #include "runtime/device.hpp"
 #include "runtime/tables.hpp"
@@ -22,6 +23,10 @@ struct RandomPool {
   int bits = 64;  // or 1024
   Backend backend = Backend::serial;
   Handle handle;
+  uint64_t fills = 0;
+
+  // The key of a `fill_random`. Asking the Kokkos object for one would take seconds to compile.
+  uint64_t next_key() { return random::draw(handle.seed, fills++); }
 };
 
 class ExecutionSpace {

@@ -11,6 +11,7 @@
 #include "jit/loader.hpp"
 #include "kokkos_jit/compat.hpp"
 #include "runtime/device.hpp"
+#include "runtime/device_blocks.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/host.hpp"
 #include "runtime/startup.hpp"
@@ -80,7 +81,10 @@ void attach() {
   device::attach(Kokkos::Cuda().cuda_device(), Kokkos::Cuda().cuda_stream());
 #endif
   host::enter_kokkos(false);
-  Kokkos::push_finalize_hook([] { phase = Phase::ended; });
+  Kokkos::push_finalize_hook([] {
+    phase = Phase::ended;
+    device_blocks::free_all();
+  });
   pthread_atfork(host::dismiss_threads, nullptr, after_fork_in_child);
   phase = Phase::running;
 }

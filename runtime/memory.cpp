@@ -7,6 +7,7 @@
 
 #include "kokkos_jit/compat.hpp"
 #include "runtime/device.hpp"
+#include "runtime/device_blocks.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/free_memory.hpp"
 #include "runtime/lifecycle.hpp"
@@ -18,21 +19,13 @@ namespace kokkos_jit {
 namespace {
 
 using compat::Record;
-using Allocator = Record* (*)(const std::string& label, size_t bytes);
 
-Allocator allocator(Space space) {
-  switch (space) {
-#ifdef KOKKOS_ENABLE_CUDA
-    case Space::cuda:
-      return compat::allocate_record<Kokkos::CudaSpace>;
-    case Space::cuda_managed:
-      return compat::allocate_record<Kokkos::CudaUVMSpace>;
-    case Space::cuda_pinned:
-      return compat::allocate_record<Kokkos::CudaHostPinnedSpace>;
+// Where Kokkos was built for unified memory, its CudaSpace is managed memory.
+constexpr Space backing(Space space) {
+#ifdef KOKKOS_ENABLE_IMPL_CUDA_UNIFIED_MEMORY
+  if (space == Space::cuda) return Space::cuda_managed;
 #endif
-    default:
-      return nullptr;
-  }
+  return space;
 }
 
 // Its release calls nothing of Kokkos's, so it is safe at any time.
@@ -57,37 +50,46 @@ class Borrowed final : public Detached {
   Owner owner_;
 };
 
-// A record with its memory right behind it. Kokkos's own HostSpace takes twice as long, and each
-// release waits for every device and for other threads' launches, with the GIL held.
-class OnHost final : public Detached {
+// Kokkos's own records take longer to make. Their release waits for every device and for other
+// threads' launches, with the GIL held, and aborts if a kernel has faulted.
+class Allocated final : public Detached {
  public:
-  static OnHost* make(const std::string& label, size_t bytes) {
-    return ::new (::operator new(sizeof(OnHost) + alignment + bytes)) OnHost(label, bytes);
+  // On the host, `block` is null and the elements lie right behind the record.
+  static Allocated* make(Space space, const std::string& label, size_t bytes, void* block) {
+    void* room = ::operator new(sizeof(Allocated) + (block == nullptr ? alignment + bytes : 0));
+    return ::new (room) Allocated(space, label, bytes, block);
   }
-  OnHost(const OnHost&) = delete;
-  OnHost& operator=(const OnHost&) = delete;
-  ~OnHost() override {
-    if (is_reported_) tools::report_release(Space::host, get_label(), elements(), bytes_);
+  Allocated(const Allocated&) = delete;
+  Allocated& operator=(const Allocated&) = delete;
+  ~Allocated() override {
+    if (is_reported_) tools::report_release(space_, get_label(), elements(), bytes_);
+    if (block_ != nullptr && kokkos_is_usable())
+      device_blocks::give_back(backing(space_), block_, bytes_);
   }
   // Without it, `delete` would pass the size of the record alone.
-  static void operator delete(void* self) {
-    ::operator delete(self);
-  }  // NOLINT(misc-new-delete-overloads)
+  // NOLINTNEXTLINE(misc-new-delete-overloads)
+  static void operator delete(void* self) { ::operator delete(self); }
 
   void* elements() {
     auto* const end = reinterpret_cast<char*>(this + 1);
-    return end + (-reinterpret_cast<uintptr_t>(end) % alignment);
+    return block_ != nullptr ? block_ : end + (-reinterpret_cast<uintptr_t>(end) % alignment);
   }
 
  private:
   static constexpr size_t alignment = 64;
 
-  OnHost(const std::string& label, size_t bytes)
-      : Detached(label), bytes_(bytes), is_reported_(tools::is_active()) {
-    if (is_reported_) tools::report_allocation(Space::host, label, elements(), bytes);
+  Allocated(Space space, const std::string& label, size_t bytes, void* block)
+      : Detached(label),
+        block_(block),
+        bytes_(bytes),
+        space_(space),
+        is_reported_(tools::is_active()) {
+    if (is_reported_) tools::report_allocation(space, label, elements(), bytes);
   }
 
+  void* block_;
   size_t bytes_;
+  Space space_;
   bool is_reported_;
 };
 
@@ -99,19 +101,6 @@ void ask_for_huge_pages(void* data, size_t bytes) {
   madvise(static_cast<char*>(data) + head, (bytes - head) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
-memory::Allocation allocate_on_host(const std::string& label, size_t bytes) {
-  OnHost* const record = OnHost::make(label, bytes);
-  Record::increment(record);
-  if (bytes >= 2 * huge_page) ask_for_huge_pages(record->elements(), bytes);
-  return {static_cast<Record*>(record), record->elements()};
-}
-
-memory::Allocation allocate_in_kokkos(Space space, const std::string& label, size_t bytes) {
-  Record* const record = allocator(space)(label, bytes);
-  Record::increment(record);
-  return {record, record->data()};
-}
-
 // Linux grants more than it has and kills the process at the first touch.
 bool surely_too_large(Space space, size_t bytes) {
   if (bytes < 32 * huge_page || !row(space).host_accessible) return false;
@@ -120,7 +109,11 @@ bool surely_too_large(Space space, size_t bytes) {
 
 }  // namespace
 
-bool is_available(Space space) { return space == Space::host || allocator(space) != nullptr; }
+bool is_available(Space space) {
+  const bool is_cudas =
+      space == Space::cuda || space == Space::cuda_managed || space == Space::cuda_pinned;
+  return space == Space::host || (is_cudas && is_available(Backend::cuda));
+}
 
 void require_available(Space space) {
   if (is_available(space)) return;
@@ -134,24 +127,25 @@ void require_available(Space space) {
 
 memory::Allocation memory::allocate(Space space, const std::string& label, size_t bytes) {
   require_available(space);
-  if (row(space).device_accessible) device::require_usable();
   const auto refusal = [&] {
     return OutOfMemory(
         concat("cannot allocate ", bytes, " bytes in ", row(space).name, " for '", label, "'"));
   };
   if (surely_too_large(space, bytes)) throw refusal();
-  std::optional<device::Selected> selected;
+  void* block = nullptr;
   if (space != Space::host) {
-    selected.emplace();
-    // Kokkos would abort on meeting a kernel's fault.
-    device::fence();
+    block = device_blocks::take(backing(space), bytes);
+    if (block == nullptr) throw refusal();
   }
+  Allocated* record = nullptr;
   try {
-    return space == Space::host ? allocate_on_host(label, bytes)
-                                : allocate_in_kokkos(space, label, bytes);
-  } catch (const std::exception&) {
+    record = Allocated::make(space, label, bytes, block);
+  } catch (const std::bad_alloc&) {
     throw refusal();
   }
+  Record::increment(record);
+  if (space == Space::host && bytes >= 2 * huge_page) ask_for_huge_pages(record->elements(), bytes);
+  return {static_cast<Record*>(record), record->elements()};
 }
 
 void* memory::borrow(Owner owner, std::string label) {

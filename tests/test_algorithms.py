@@ -58,7 +58,7 @@ def test_fill_random(space):
 @pytest.mark.parametrize("dtype", ["float32", "float16"])
 def test_sort(dtype, space):
     values = np.random.default_rng(1).normal(size=10_000).astype(dtype)
-    values[::100] = np.nan
+    values[::100], values[50::100] = np.nan, -np.nan
     view = to_view(values, space=space)
     kokkos.sort(view[::2])
     values[::2].sort()
@@ -103,3 +103,11 @@ def test_fill_random_keeps_to_its_bounds(dtype, low, high, space):
     values = to_numpy(view)
     assert low <= values.min().item() < values.max().item() < high
     assert np.mean(values.astype(float) < (low + high) / 2) == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("count", [0, 1, 300_001])
+def test_sort_of_integers(count, space):
+    values = np.random.default_rng(2).integers(-100, 100, count).astype("int8")
+    view = to_view(values, space=space)
+    kokkos.sort(view)
+    assert_equal(view, np.sort(values))

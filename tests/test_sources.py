@@ -40,6 +40,7 @@ def test_namespaces_overloads_and_templates(lib):
     assert lib.Tools.answer() == 42
     assert [lib.kind(value) for value in (1, 1.0, '"; x')] == ["int", "double", "string"]
     assert lib.bytes[np.float32, 3]() == 12
+    assert lib.bytes[kokkos.int16, 3] is not lib.bytes[1, 3]
     assert lib["lambda"](2) == (7, 7)
     assert lib.nothing() is None
 

@@ -99,8 +99,9 @@ def test_fences_are_reported():
     space = getattr(kokkos, f"KokkosExecutionSpace_{kokkos.DefaultExecutionSpace.name}")()
     tools.set_begin_fence_callback(lambda name, device: names.append(name))
     space.fence()
+    kokkos.fence()
     tools.set_begin_fence_callback(None)
-    assert names == ["kokkos-jit: ExecutionSpace.fence"]
+    assert names == ["kokkos-jit: ExecutionSpace.fence", "kokkos-jit: fence"]
 
 
 def test_handles():

@@ -1,5 +1,5 @@
 // Every difference between the Kokkos versions that we support (3.4 to 5.x), and every use of
-// Kokkos's internals, is in this header.
+// Kokkos's internals, is in this header. Only kernel/failure.hpp replaces two of its functions.
 #pragma once
 
 // Kokkos keeps state in its headers' statics, which a module with hidden visibility would
@@ -20,12 +20,6 @@ namespace kokkos_jit::compat {
 
 // The reference count that all Views of one allocation share.
 using Record = Kokkos::Impl::SharedAllocationRecord<void, void>;
-
-template <class MemorySpace>
-Record* allocate_record(const std::string& label, size_t bytes) {
-  return Kokkos::Impl::SharedAllocationRecord<MemorySpace, void>::allocate(MemorySpace(), label,
-                                                                           bytes);
-}
 
 template <class View>
 const Kokkos::Impl::SharedAllocationTracker& tracker_of(const View& view) {

@@ -36,30 +36,7 @@ KOKKOS_FUNCTION void fill_random(INDICES, auto x, int64_t key, auto low, auto hi
 }
 """
 
-_KEY = b"""
-KOKKOS_FUNCTION void draw_key(int64_t, uint64_t& key, auto pool) {
-  auto generator = pool.get_state();
-  key += generator.urand64();
-  pool.free_state(generator);
-}
-"""
-
-# NaNs have no order, so they are moved to the end first, where NumPy puts them.
-_DEVICE_SORT = b"""
-#include <thrust/execution_policy.h>
-#include <thrust/partition.h>
-#include <Kokkos_Sort.hpp>
-
-struct IsNumber {
-  KOKKOS_FUNCTION bool operator()(auto value) const { return value == value; }
-};
-
-void sort(auto x) {
-  const auto* end = thrust::partition(thrust::device, x.data(), x.data() + x.size(), IsNumber());
-  Kokkos::sort(Kokkos::subview(x, Kokkos::pair<size_t, size_t>(0, end - x.data())));
-  Kokkos::fence();
-}
-"""
+_DEVICE_SORT = b"#include <kokkos_jit/kernel/cuda_sort.cuh>\nusing kokkos_jit::sort;"
 
 _kernels: dict[tuple[str, int], Function] = {}
 
@@ -157,7 +134,7 @@ def fill_random(
     view = _writable(array, "fill_random")
     low, high = _bounds(view, low, high)
     if isinstance(pool, _core.RandomPool):
-        key = _core.parallel_reduce(1, _kernel(_KEY, "draw_key"), pool)
+        key = pool._next_key()
     elif pool is None or hasattr(pool, "__index__"):
         key = pool or 0
     else:
@@ -183,7 +160,9 @@ def sort(array: object) -> None:
         # NumPy's vectorised sort is many times faster than the std::sort that Kokkos would call.
         _in_numpy(view, "sort")
     elif not is_short_float and view.strides == (view.itemsize,):
-        _kernel(_DEVICE_SORT, "sort")(view._flattened())
+        body, flat = _kernel(_DEVICE_SORT, "sort"), view._flattened()
+        needed = body(flat, _core.array([0], dtype="uint8", space=_core.CudaSpace))
+        body(flat, _core.array([needed], dtype="uint8", space=_core.CudaSpace))
     else:
         copy = view.astype("float32" if is_short_float else view.dtype)
         sort(copy)

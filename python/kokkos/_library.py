@@ -40,15 +40,16 @@ class Function(_core._Function):
         self._name = self.__qualname__ = name
         self.__name__ = name.partition("<")[0].rpartition("::")[2]
         self._overloads = [o for o in scope._overloads if o[0] == name.partition("<")[0]]
-        self._instances: dict[object, Function] = {}
+        self._instances: dict[str, Function] = {}
         self.__doc__ = "\n\n".join(map(_documented, self._overloads)) or None
 
     def __getitem__(self, arguments: object) -> Function:
-        if arguments not in self._instances:
-            listed = arguments if isinstance(arguments, tuple) else (arguments,)
-            name = f"{self._name}<{', '.join(map(_template_argument, listed))}>"
-            self._instances[arguments] = Function(self._scope, name)
-        return self._instances[arguments]
+        listed = arguments if isinstance(arguments, tuple) else (arguments,)
+        # By their spelling, since 1, True and kokkos.int16 are equal.
+        spelled = ", ".join(map(_template_argument, listed))
+        if spelled not in self._instances:
+            self._instances[spelled] = Function(self._scope, f"{self._name}<{spelled}>")
+        return self._instances[spelled]
 
     def __getattr__(self, name: str) -> Any:
         if self._overloads or name.startswith("_"):

@@ -192,3 +192,31 @@ def test_a_direct_call_waits_before_it_reads_managed_memory():
     for count in (1, 2):
         kokkos.parallel_for(1, lib.slow, view)
         assert lib.first(view) == count
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_large_copies_cross_the_bus_in_pieces(order):
+    values = np.random.default_rng(0).integers(0, 250, (5003, 5501), "uint8")
+    view = kokkos.array(values.shape, dtype="uint8", space=kokkos.CudaSpace, order=order)
+    kokkos.deep_copy(view, values)
+    assert np.array_equal(cp.asarray(view).get(), values)
+    assert_equal(view, values)
+
+
+def test_freed_memory_is_reused_only_after_its_last_user():
+    view = kokkos.array([4], space=kokkos.CudaSpace)
+    address = view.__cuda_array_interface__["data"][0]
+    with cp.cuda.Stream(non_blocking=True):
+        slowly_set(cp.asarray(view), 9)
+    del view
+    again = kokkos.array([4], space=kokkos.CudaSpace)
+    assert again.__cuda_array_interface__["data"][0] == address
+    assert_equal(again, np.zeros(4))
+
+
+def test_tensors_that_are_more_than_their_data_are_refused():
+    torch = pytest.importorskip("torch")
+    plain = torch.ones(2, dtype=torch.complex64, device="cuda")
+    for tensor in (plain.conj(), plain.conj().imag, plain.clone().requires_grad_()):
+        with pytest.raises(BufferError):
+            kokkos.array(tensor)
