@@ -117,6 +117,9 @@ def test_buffers(on_ranks):
             assert (b is view) == (rank == 0)
             world.Bcast(b)
         assert np.array_equal(view, values)
+        thin = np.asfortranarray(values)[1:3, 1:3, 1:2]
+        with kokkos.mpi.buffer(thin, world, "r") as b:
+            assert np.array_equal(np.ravel(b, "K"), thin.ravel("F"))
         direct = to_view(values * rank)
         world.Bcast(direct, 1)
         assert np.array_equal(direct, values)
@@ -174,6 +177,31 @@ def test_halos_match_numpys_padding(on_ranks, ranks):
                 halo.wait()
                 assert np.array_equal(to_numpy(view), factor * expected)
             halo.free()
+    """)  # fmt: skip
+
+
+def test_the_life_of_a_halo_exchange(on_ranks):
+    on_ranks(2, """
+        import weakref
+        cart = world.Create_cart([2], [True])
+        halo = kokkos.mpi.HaloExchange(cart, kokkos.array([6]))
+        halo.start()
+        halo = weakref.ref(halo)
+        halo = halo()
+        halo.free(), halo.free()
+        with pytest.raises(RuntimeError, match="freed"):
+            halo.run()
+
+        def next_communicator():
+            comm = cart.Dup()
+            number = comm.py2f()
+            comm.Free()
+            return number
+
+        before = next_communicator()
+        with pytest.raises(ValueError, match="no room"):
+            kokkos.mpi.HaloExchange(cart, kokkos.array([6]), 5)
+        assert next_communicator() == before
     """)  # fmt: skip
 
 

@@ -47,7 +47,9 @@ class buffer:
         space, own = message_space(view, comm), view.layout.name
         wanted = {"C": "LayoutRight", "F": "LayoutLeft", None: own}[order]
         if wanted == "LayoutStride":
-            left = view.ndim > 1 and abs(view.strides[0]) < abs(view.strides[-1])
+            # An axis of one element may have any stride.
+            steps = [abs(s) for s, n in zip(view.strides, view.shape, strict=True) if n > 1]
+            left = len(steps) > 1 and steps[0] < steps[-1]
             wanted = "LayoutLeft" if left else "LayoutRight"
         if space is not view.space or wanted != own:
             self._key = (view.shape, None, None, None, view.dtype, space, wanted)

@@ -38,6 +38,8 @@ _WORTH_THREADS = 20_000
 
 
 _kernels = functools.cache(lambda: built_in(_KERNELS))
+# MPI uses the messages of a started exchange even if the program drops it.
+_started: set[HaloExchange] = set()
 
 
 def _widths(cart: MPI.Cartcomm, view: _core.View, width: int | Sequence[int]) -> list[int]:
@@ -94,9 +96,15 @@ class HaloExchange:
         if not isinstance(cart, MPI.Cartcomm):
             raise TypeError("HaloExchange needs a Cartesian communicator: see Create_cart")
         self._requests: list[MPI.Prequest] = []
-        self._started = False
         # A communicator of its own keeps its messages apart from the program's.
         self._comm = cart.Dup()
+        try:
+            self._connect(cart, view, width)
+        except Exception:
+            self.free()
+            raise
+
+    def _connect(self, cart: MPI.Cartcomm, view: Any, width: int | Sequence[int]) -> None:
         neighbours = _neighbours(cart)
         peers = sorted(set(neighbours.values()))
         with together(cart):
@@ -190,23 +198,25 @@ class HaloExchange:
 
     def start(self) -> None:
         """Send the edges. Until `wait`, any cell may be written but no ghost cell used."""
-        if self._started:
+        if not self._comm:
+            raise RuntimeError("this exchange has been freed")
+        if self in _started:
             raise RuntimeError("this exchange has been started; call wait first")
         for step in self._before:
             step()
         if self._on_device and self._requests:
             _core.fence()
+        _started.add(self)
         MPI.Prequest.Startall(self._requests)
-        self._started = True
         for step in self._meanwhile:
             step()
 
     def wait(self) -> None:
         """Receive the ghost cells. On a GPU they are ready for later kernels."""
-        if not self._started:
+        if self not in _started:
             raise RuntimeError("this exchange has not been started")
-        self._started = False
         MPI.Prequest.Waitall(self._requests)
+        _started.remove(self)
         for step in self._after:
             step()
 
@@ -217,8 +227,9 @@ class HaloExchange:
 
     def free(self) -> None:
         """Give the requests and the communicator back to MPI. This is collective."""
-        if self._started:
+        if self in _started:
             self.wait()
         while self._requests:
             self._requests.pop().Free()
-        self._comm.Free()
+        if self._comm:
+            self._comm.Free()
