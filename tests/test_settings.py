@@ -64,6 +64,12 @@ def test_config_changes_and_restores():
     assert kokkos.config.timeout == "300"
 
 
+def test_config_opt_takes_what_opt_takes():
+    kokkos.config.opt = ("advanced", {"par-tile": (32, 4)})
+    text, kokkos.config.opt = kokkos.config.opt, None
+    assert text == "advanced,par-tile=32+4"
+
+
 def test_info_shows_each_value_and_its_origin(sandbox):
     lines = sandbox.cli("info", JOBS=3).stdout.splitlines()
     assert ["KOKKOS_JIT_JOBS", "3", "(environment)"] in map(str.split, lines)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from . import libpykokkos as _core
+from ._library import option_text
 
 
 class Config:
@@ -18,7 +19,9 @@ class Config:
         return values[_variable(name)]
 
     def __setitem__(self, name: str, value: object) -> None:
-        if isinstance(value, (list, tuple)):
+        if _variable(name) == "OPT":
+            value = option_text(value)
+        elif isinstance(value, (list, tuple)):
             value = _joined(_variable(name), [str(item) for item in value])
         _core._configure(_variable(name), os.fsencode("" if value is None else str(value)))
 

@@ -83,7 +83,13 @@ def _removed(everything: bool) -> Report:
 def _prune(options: argparse.Namespace) -> Report:
     """evict the least recently used entries, down to the size cap"""
     if options.size:
-        config.cache_size = options.size
+        try:
+            config.cache_size = options.size
+        except ValueError:
+            raise ValueError(
+                f"--size takes a size above 0, such as 500M or 5G, not {options.size!r}; "
+                "`cache clear` removes every entry"
+            ) from None
     return _removed(everything=False)
 
 

@@ -5,11 +5,14 @@ from __future__ import annotations
 import argparse
 import itertools
 import os
+import re
 import sys
 from collections.abc import Callable
 
 from .. import libpykokkos as _core
 from .._config import config
+
+_TYPE_OPTIONS = ("dtype", "rank", "layout", "space", "trait")
 
 
 def add_to(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -21,7 +24,7 @@ def add_to(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> Non
         "Each option takes several values, and --rank also ranges such as 1-4.",
     )
     parser.add_argument("records", nargs="*", help="files that KOKKOS_JIT_RECORD named")
-    for name in ("dtype", "rank", "layout", "space", "trait"):
+    for name in _TYPE_OPTIONS:
         parser.add_argument(f"--{name}", nargs="+", action="extend", default=[])
     parser.add_argument("--arch", help="another machine's CPU or GPU, as in KOKKOS_JIT_ARCH")
     parser.set_defaults(run=_run)
@@ -32,14 +35,29 @@ def _words(values: list[str]) -> list[str]:
 
 
 def _ranks(words: list[str]) -> list[int]:
-    ends = [word.partition("-")[::2] for word in words]
-    if not all(low.isdigit() and (high or low).isdigit() for low, high in ends):
-        raise ValueError(f"--rank takes numbers and ranges such as 1-4, not {' '.join(words)}")
-    return [r for low, high in ends for r in range(int(low), min(int(high or low), 9) + 1) or [9]]
+    ranks: list[int] = []
+    for word in words:
+        ends = re.fullmatch(r"(\d+)(?:-(\d+))?", word)
+        low, high = (int(ends[1]), int(ends[2] or ends[1])) if ends else (1, 0)
+        if not low <= high <= _core.max_concrete_rank:
+            raise ValueError(
+                f"--rank takes numbers up to {_core.max_concrete_rank} and rising ranges "
+                f"such as 1-4, not {word}"
+            )
+        ranks += range(low, high + 1)
+    return ranks
+
+
+def _reclaim_records(options: argparse.Namespace) -> None:
+    """An option takes every word after it, so argparse gives it the records that follow too."""
+    for name in _TYPE_OPTIONS:
+        values = getattr(options, name)
+        while len(values) > 1 and os.path.isfile(values[-1]) and not values[-1].isdigit():
+            options.records.append(values.pop())
 
 
 def _combinations(options: argparse.Namespace) -> list[Callable[[], str]]:
-    chosen = [_words(getattr(options, n)) for n in ("dtype", "rank", "layout", "space", "trait")]
+    chosen = [_words(getattr(options, n)) for n in _TYPE_OPTIONS]
     if not any(chosen):
         return []
     dtypes, ranks, layouts, spaces, traits = chosen
@@ -65,6 +83,7 @@ def _run(options: argparse.Namespace) -> int:
     config.record = None
     if options.arch:
         config.arch = options.arch
+    _reclaim_records(options)
     waits = _combinations(options)
     for record in options.records:
         waits += _core._precompile_record(os.fsencode(record))
