@@ -6,7 +6,7 @@ find_package(pybind11 2.13 CONFIG REQUIRED)
 add_library(bindings OBJECT
   buffer.cpp c_api.cpp cache.cpp complex.cpp copying.cpp creation.cpp cuda_interface.cpp dlpack.cpp enums.cpp errors.cpp
   foreign.cpp generic_casters.cpp handles.cpp indexing.cpp jit.cpp kernels.cpp launching.cpp lifecycle.cpp module.cpp native.cpp policies.cpp scalars.cpp
-  tools.cpp view_base.cpp view_classes.cpp)
+  precompile.cpp sharing.cpp tools.cpp view_base.cpp view_classes.cpp)
 target_link_libraries(bindings PRIVATE pybind11::module)
 set_target_properties(bindings PROPERTIES UNITY_BUILD_BATCH_SIZE 12)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

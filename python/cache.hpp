@@ -1,4 +1,4 @@
-// What `kokkos-jit cache`, `kokkos-jit precompile` and `kokkos.mpi.share_cache` are built on.
+// What `kokkos-jit cache` is built on.
 #pragma once
 
 #include "python/calls.hpp"

@@ -10,7 +10,9 @@
 #include "python/jit.hpp"
 #include "python/kernels.hpp"
 #include "python/policies.hpp"
+#include "python/precompile.hpp"
 #include "python/scalars.hpp"
+#include "python/sharing.hpp"
 #include "python/tools.hpp"
 
 namespace kokkos_jit::python {
@@ -57,6 +59,8 @@ PYBIND11_MODULE(libpykokkos, module) {
   define_tools(module);
   define_jit(module);
   define_cache(module);
+  define_precompile(module);
+  define_sharing(module);
   define_lifecycle(module);
   define_backend_version(module);
   module.attr("max_concrete_rank") = max_rank;

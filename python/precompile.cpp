@@ -1,0 +1,46 @@
+#include "python/precompile.hpp"
+
+#include "jit/record.hpp"
+#include "python/enums.hpp"
+#include "runtime/shims.hpp"
+
+namespace kokkos_jit::python {
+namespace {
+
+// A function that waits for the shim and gives its name.
+py::object start_building(jit::Request request) {
+  const auto shim = jit::build_only(std::move(request));
+  return py::cpp_function([shim] {
+    const Unlocked unlocked;
+    jit::wait(shim, check_interrupts);
+    return shim->name();
+  });
+}
+
+py::object precompile_view(const py::object& dtype, int64_t rank, const py::object& layout,
+                           const py::object& space, const py::object& trait) {
+  check_rank(rank);
+  ViewType type = {to_enum<DType>(dtype), to_enum<Space>(space),      Layout::right,
+                   to_enum<Trait>(trait), static_cast<uint8_t>(rank), false};
+  type.layout = layout.is_none() ? preferred_layout(type.space) : to_enum<Layout>(layout);
+  require_available(type.space);
+  return start_building(shim_request(type));
+}
+
+py::list precompile_record(const std::string& path) {
+  py::list waits;
+  for (jit::Request& request : jit::read_record(path)) {
+    if (!request.gpu.empty() && !jit::settings()->gpu().empty()) request.gpu = target_gpu();
+    waits.append(start_building(std::move(request)));
+  }
+  return waits;
+}
+
+}  // namespace
+
+void define_precompile(py::module_& module) {
+  module.def("_precompile_view", precompile_view);
+  module.def("_precompile_record", precompile_record);
+}
+
+}  // namespace kokkos_jit::python
