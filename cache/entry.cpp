@@ -9,9 +9,8 @@
 namespace kokkos_jit::cache {
 namespace {
 
-constexpr std::array<char, 8> entry_magic = {'K', 'J', 'E', 'N', 'T', 'R', 'Y', '\n'};
-
 constexpr size_t name_bytes = 4;
+constexpr size_t sibling_bytes = 12;
 
 struct Header {
   std::array<char, 8> magic;
@@ -37,6 +36,14 @@ Key make_key(std::string_view name, const Fields& parts) {
 }
 
 bool same_name(const Key& a, const Key& b) { return std::memcmp(&a, &b, name_bytes) == 0; }
+
+Key sibling_key(Key key, std::string_view tag) {
+  const Digest own = Digest::of(concat(key.hex(), tag));
+  std::memcpy(&key.bytes[sibling_bytes], own.bytes.data(), key.bytes.size() - sibling_bytes);
+  return key;
+}
+
+bool are_siblings(const Key& a, const Key& b) { return std::memcmp(&a, &b, sibling_bytes) == 0; }
 
 std::string seal(const Key& key, const Fields& fields) {
   std::string bytes = fields.encode();

@@ -3,6 +3,7 @@
 //   entry := "KJENTRY\n" version:u64 size:u64 key:byte{16} checksum:byte{16} fields:byte{size}
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -19,6 +20,11 @@ using Key = Digest;
 Key make_key(std::string_view name, const Fields& parts);
 bool same_name(const Key& a, const Key& b);
 
+// Siblings are entries for one request that `tag` keeps apart. Their keys differ only at the end.
+Key sibling_key(Key key, std::string_view tag);
+bool are_siblings(const Key& a, const Key& b);
+
+inline constexpr std::array<char, 8> entry_magic = {'K', 'J', 'E', 'N', 'T', 'R', 'Y', '\n'};
 inline constexpr uint64_t entry_version = 1;
 
 std::string seal(const Key& key, const Fields& fields);

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "cache/listing.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
 
@@ -52,13 +53,11 @@ std::optional<std::string> Folder::read(const Key& key) {
 std::vector<Key> Folder::keys(const Key* like) {
   std::vector<Key> found;
   if (!exists_and_is_trusted()) return found;
-  std::error_code absent;
-  for (const auto& file : std::filesystem::recursive_directory_iterator(
-           like != nullptr ? shard(*like) : root_, absent)) {
-    const std::optional<Key> key = Digest::from_hex(file.path().stem().string());
-    if (key && file.path().extension() == entry_suffix &&
-        (like == nullptr || same_name(*key, *like)))
-      found.push_back(*key);
+  const Listing listing = like != nullptr ? list_shard(shard(*like)) : list_cache(root_);
+  if (!listing.error.empty()) throw std::runtime_error(listing.error);
+  for (const Listed& file : listing.files) {
+    if (file.suffix.empty() && (like == nullptr || same_name(file.key, *like)))
+      found.push_back(file.key);
   }
   return found;
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <set>
 #include <thread>
 
 #include "cache/bundle.hpp"
@@ -44,13 +45,13 @@ class ReadOnlyLayer final : public Layer {
 
  private:
   std::unique_ptr<Layer> open_it() const {
-    File file(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    struct stat status = {};
     try {
-      if (file && fstat(file.descriptor(), &status) == 0 && S_ISREG(status.st_mode))
+      File file(path_, O_RDONLY | O_NONBLOCK);
+      struct stat status = {};
+      if (fstat(file.descriptor(), &status) == 0 && S_ISREG(status.st_mode))
         return std::make_unique<Bundle>(std::move(file), path_);
     } catch (const std::exception& error) {
-      log::warning("cache", error.what());
+      log::warning(path_, concat("in KOKKOS_JIT_CACHE_PATH, ", error.what()));
     }
     return std::make_unique<Folder>(path_, Folder::Trust::chosen);
   }
@@ -89,22 +90,27 @@ Store::Store(StoreOptions options, std::shared_ptr<Layer> first) : options_(std:
 
 std::optional<Fields> Store::find(const Key& key, const Accept& accept) {
   for (const auto& layer : layers_) {
-    if (std::optional<Fields> entry = read_intact(*layer, key); entry && accept(*entry))
+    if (std::optional<Fields> entry = read_intact(*layer, key);
+        entry && (!accept || accept(*entry)))
       return entry;
   }
   return std::nullopt;
 }
 
-void Store::for_each(const Key* like, const std::function<void(const Key&, const Fields&)>& visit) {
+std::vector<Key> Store::keys(const Key* like, Trouble trouble) {
+  std::vector<Key> found;
+  std::set<Key> seen;
   for (const auto& layer : layers_) {
     try {
       for (const Key& key : layer->keys(like)) {
-        if (const std::optional<Fields> entry = read_intact(*layer, key)) visit(key, *entry);
+        if (seen.insert(key).second) found.push_back(key);
       }
     } catch (const std::runtime_error& error) {
+      if (trouble == Trouble::throws) throw;
       warn_unusable(error.what());
     }
   }
+  return found;
 }
 
 void Store::publish(const Key& key, std::string_view sealed) {

@@ -1,7 +1,7 @@
 // The cache as its users see it: a writable folder over read-only layers.
 //
-// Trouble costs time, never a result: every failure here is a warning and a miss. Any number of
-// threads may use one Store.
+// Trouble costs time, never a result: unless a caller asks otherwise, a failure here is a warning
+// and a miss. Any number of threads may use one Store.
 #pragma once
 
 #include <functional>
@@ -27,16 +27,17 @@ struct StoreOptions {
 class Store {
  public:
   using Accept = std::function<bool(const Fields&)>;
+  enum class Trouble { warns, throws };
 
   // `first`, if there is one, is searched before the folder.
   explicit Store(StoreOptions options, std::shared_ptr<Layer> first = nullptr);
 
   const StoreOptions& options() const { return options_; }
 
-  // The first intact entry under `key` that `accept` agrees to.
-  std::optional<Fields> find(const Key& key, const Accept& accept);
-  // Every intact entry, or those of the same name as `like`, layer by layer.
-  void for_each(const Key* like, const std::function<void(const Key&, const Fields&)>& visit);
+  // The first intact entry under `key` that `accept`, if given, agrees to.
+  std::optional<Fields> find(const Key& key, const Accept& accept = nullptr);
+  // All keys, or those of the same name as `like`: each once, layer by layer.
+  std::vector<Key> keys(const Key* like, Trouble trouble = Trouble::warns);
   // Losing a race is success: either entry is whole and right.
   void publish(const Key& key, std::string_view sealed);
 

@@ -6,36 +6,26 @@
 
 #include <algorithm>
 #include <ctime>
-#include <filesystem>
 
 #include "cache/bundle.hpp"
+#include "cache/listing.hpp"
+#include "support/log.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit::cache {
 namespace {
 
-namespace fs = std::filesystem;
-
-// Calls `visit(file, suffix)` for each file whose name is a key of its subfolder, ".kjc" and then
-// `suffix`.
+// Calls `visit(file, suffix)` for each regular file of ours.
 template <class Visit>
 void for_each_file(const std::string& root, const Visit& visit) {
-  std::error_code vanished;
-  for (const fs::directory_entry& shard : fs::directory_iterator(root, vanished)) {
-    const std::string digits = shard.path().filename();
-    if (digits.size() != 2 || shard.is_symlink(vanished)) continue;
-    for (const fs::directory_entry& file : fs::directory_iterator(shard.path(), vanished)) {
-      const std::string name = file.path().filename();
-      const size_t end = name.find(Folder::entry_suffix);
-      const std::optional<Key> key = Digest::from_hex(name.substr(0, end));
-      struct stat status = {};
-      if (end == std::string::npos || !key || !name.starts_with(digits) ||
-          lstat(file.path().c_str(), &status) != 0 || !S_ISREG(status.st_mode))
-        continue;
-      visit(Stored{*key, file.path(), static_cast<uint64_t>(status.st_size),
-                   std::max(status.st_atime, status.st_mtime)},
-            name.substr(end + Folder::entry_suffix.size()));
-    }
+  const Listing listing = list_cache(root);
+  if (!listing.error.empty()) log::warning("listing", listing.error);
+  for (const Listed& file : listing.files) {
+    struct stat status = {};
+    if (lstat(file.path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+    visit(Stored{file.key, file.path, static_cast<uint64_t>(status.st_size),
+                 std::max(status.st_atime, status.st_mtime)},
+          file.suffix);
   }
 }
 
@@ -82,9 +72,10 @@ void prune_after_publishing(const std::string& root, uint64_t capacity, const Ke
 
 size_t export_bundle(Store& store, const std::string& path) {
   std::map<Key, std::string> sealed;
-  store.for_each(nullptr, [&](const Key& key, const Fields& entry) {
-    if (entry["for compilers"].empty()) sealed.try_emplace(key, seal(key, entry));
-  });
+  for (const Key& key : store.keys(nullptr, Store::Trouble::throws)) {
+    const std::optional<Fields> entry = store.find(key);
+    if (entry && (*entry)["for compilers"].empty()) sealed.try_emplace(key, seal(key, *entry));
+  }
   AtomicFile file(path);
   file.write(Bundle::encode(sealed));
   file.commit();

@@ -33,6 +33,7 @@ void prune_after_publishing(const std::string& root, uint64_t capacity, const Ke
                             uint64_t size);
 
 // Every intact entry of every layer, except what only a compiler can use. Returns how many.
+// Throws if a layer cannot be listed.
 size_t export_bundle(Store& store, const std::string& path);
 // Checks the whole bundle before it changes anything. Returns how many entries it had.
 size_t import_bundle(const StoreOptions& options, const std::string& path);

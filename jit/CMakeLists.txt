@@ -14,8 +14,8 @@ add_library(jit STATIC
 target_link_libraries(jit PUBLIC cache ${CMAKE_DL_LIBS})
 
 add_executable(kokkos-jit-worker
-  worker/builder.cpp worker/main.cpp worker/run.cpp worker/scratch.cpp worker/slot.cpp
-  worker/toolchain.cpp)
+  worker/builder.cpp worker/main.cpp worker/output.cpp worker/run.cpp worker/scratch.cpp
+  worker/slot.cpp worker/toolchain.cpp)
 target_link_libraries(kokkos-jit-worker PRIVATE jit)
 install(TARGETS kokkos-jit-worker DESTINATION kokkos)
 

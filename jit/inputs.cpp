@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdlib>
 #include <system_error>
 #include <unordered_map>
 
@@ -20,6 +21,7 @@ namespace {
 struct Stamp {
   int64_t size = 0;
   int64_t modified = 0;
+  int64_t touched = 0;  // also by mv and cp -p, which keep `modified`
 
   std::string text() const { return concat(size, ':', modified); }
 };
@@ -27,7 +29,10 @@ struct Stamp {
 std::optional<Stamp> stamp_of(const std::string& path) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return Stamp{status.st_size, (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec};
+  const auto nanoseconds = [](timespec time) {
+    return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
+  };
+  return Stamp{status.st_size, nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
 }
 
 constexpr const char* unreadable = "unreadable";
@@ -102,6 +107,34 @@ bool is_unchanged(const std::string& line, const Places& places, bool can_compil
   return unchanged;
 }
 
+std::string assignment(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return concat(name, '=', value != nullptr ? value : "");
+}
+
+bool has_its_compiler(const cache::Fields& entry, const Places& places) {
+  return std::ranges::all_of(entry.all("input"), [&](const std::string& line) {
+    const std::string path = Input(line).path;
+    return !is_program(path) || stamp_of(resolve(places, path));
+  });
+}
+
+// The name of a file or a variable; empty if the entry is current.
+std::string first_change(const cache::Fields& entry, const Order& order) {
+  const bool can_compile = order.settings->mode() != Mode::never;
+  const Places places = order.places();
+  for (const auto& [name, line] : entry) {
+    if (name == "input" && !is_unchanged(line, places, can_compile))
+      return resolve(places, Input(line).path);
+    // A node that cannot compile has no reason to load the modules of the one that did.
+    if (name == "variable" && can_compile) {
+      std::string variable = line.substr(0, line.find('='));
+      if (line != assignment(variable) && has_its_compiler(entry, places)) return variable;
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 bool record_input(cache::Fields& entry, const Places& places, const std::string& path,
@@ -113,7 +146,12 @@ bool record_input(cache::Fields& entry, const Places& places, const std::string&
                             digest, ' ', path));
   // A time in the future is a wrong clock, not an edit.
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
-  return stamp.modified < since || stamp.modified > now.count();
+  const auto is_meanwhile = [&](int64_t time) { return since <= time && time <= now.count(); };
+  return !is_meanwhile(stamp.modified) && !is_meanwhile(stamp.touched);
+}
+
+void record_variable(cache::Fields& entry, const std::string& name) {
+  entry.add("variable", assignment(name));
 }
 
 std::string users_inputs_digest(const cache::Fields& entry) {
@@ -128,16 +166,31 @@ std::string input_path(const std::string& record) { return Input(record).path; }
 
 std::optional<cache::Fields> find_current(cache::Store& store, const Order& order,
                                           std::string* stale) {
-  return store.find(order.key(), [&](const cache::Fields& entry) {
-    const bool can_compile = order.settings->mode() != Mode::never;
-    const Places places = order.places();
-    return std::ranges::all_of(entry, [&](const auto& field) {
-      const auto& [name, line] = field;
-      if (name != "input" || is_unchanged(line, places, can_compile)) return true;
-      if (stale != nullptr) *stale = resolve(places, input_path(line)) + " has changed";
-      return false;
-    });
-  });
+  const auto is_current = [&](const cache::Fields& entry) {
+    const std::string change = first_change(entry, order);
+    if (stale != nullptr && !change.empty()) *stale = change + " has changed";
+    return change.empty();
+  };
+  const cache::Key key = order.key();
+  std::optional<cache::Fields> found = store.find(key, is_current);
+  if (found || order.request.include_dirs.empty()) return found;
+
+  for (const cache::Key& other : store.keys(&key)) {
+    if (other == key || !cache::are_siblings(other, key)) continue;
+    std::optional<cache::Fields> sibling = store.find(other, is_current);
+    if (!sibling) continue;
+    if (order.settings->mode() != Mode::never) return sibling;
+    // Headers that are absent fit every sibling.
+    if (found && users_inputs_digest(*found) != users_inputs_digest(*sibling)) {
+      if (stale != nullptr)
+        *stale =
+            "it was compiled in several other folders, and its headers are not here to tell which "
+            "is meant";
+      return std::nullopt;
+    }
+    found = std::move(sibling);
+  }
+  return found;
 }
 
 }  // namespace kokkos_jit::jit

@@ -1,4 +1,4 @@
-// The files that an entry was compiled from: the compiler and every header that it read.
+// What an entry was compiled from: the compiler, every header that it read, and its environment.
 //
 // An entry counts as a hit only while they are unchanged. A file of the installation that is absent
 // does not count as changed, so a node without compiler or headers runs what others compiled.
@@ -19,12 +19,16 @@ namespace kokkos_jit::jit {
 bool record_input(cache::Fields& entry, const Places& places, const std::string& path,
                   int64_t since);
 
+// An environment variable that the compiler reads.
+void record_variable(cache::Fields& entry, const std::string& name);
+
 // Of the inputs that are the user's own.
 std::string users_inputs_digest(const cache::Fields& entry);
 std::string input_path(const std::string& record);
 
-// The entry for `order` from the first layer where it is intact and its inputs are unchanged.
-// `stale` receives the reason why one was passed over.
+// The entry for `order` from the first layer where it is intact and its inputs are unchanged, or
+// else such a sibling from other include folders. `stale` receives the reason why one was passed
+// over.
 std::optional<cache::Fields> find_current(cache::Store& store, const Order& order,
                                           std::string* stale = nullptr);
 

@@ -1,13 +1,17 @@
 // Turns the bytes of a shared library into code in this process.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "cache/fields.hpp"
 
 namespace kokkos_jit::jit {
 
 // The address of the product's kokkos_jit_entry. What is mapped is a private copy in memory, so
 // nothing that happens to the cache, and no noexec mount, can affect it. It is never unloaded.
-const void* load(const cache::Fields& entry);
+// Throws if another file of the same name would stand in for one of the request's `libraries`.
+const void* load(const cache::Fields& entry, const std::vector<std::string>& libraries);
 
 // Puts Kokkos's library first in every later module's search, so that a static in one of Kokkos's
 // headers is the library's and not the module's own.

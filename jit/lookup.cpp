@@ -36,7 +36,8 @@ std::string nearest_difference(cache::Store& store, const Order& order) {
   const cache::Key key = order.key();
   const cache::Fields ours = order.key_parts();
   std::vector<std::string> nearest;
-  store.for_each(&key, [&](const cache::Key& /*key*/, const cache::Fields& entry) {
+  for (const cache::Key& relative : store.keys(&key)) {
+    const cache::Fields entry = store.find(relative).value_or(cache::Fields());
     const auto theirs = cache::Fields::decode(entry["key"]);
     std::vector<std::string> differences;
     for (const auto& [part, value] : ours) {
@@ -47,7 +48,7 @@ std::string nearest_difference(cache::Store& store, const Order& order) {
     if (entry["name"] == order.request.name &&
         (nearest.empty() || differences.size() < nearest.size()))
       nearest = differences;
-  });
+  }
   return nearest.empty() ? "" : "the nearest entry in the cache differs: " + join(nearest, "; ");
 }
 

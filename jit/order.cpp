@@ -65,7 +65,12 @@ cache::Fields Order::key_parts() const {
   return parts;
 }
 
-cache::Key Order::key() const { return cache::make_key(request.name, key_parts()); }
+cache::Key Order::key() const {
+  const cache::Key portable = cache::make_key(request.name, key_parts());
+  return request.include_dirs.empty()
+             ? portable
+             : cache::sibling_key(portable, join(request.include_dirs, ":"));
+}
 
 Places Order::places() const {
   const std::string& chosen = (*settings)["CXX"].text;

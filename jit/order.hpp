@@ -1,7 +1,8 @@
 // A request together with all that decides its result, and the key that follows from that.
 //
-// The key holds no path and nothing that only a compiler can tell, so it is the same after a move
-// and on a node with no compiler. The compiler and the headers are checked apart: see inputs.hpp.
+// The key holds nothing that only a compiler can tell, so it is the same on a node with no
+// compiler. The paths of include folders only tell siblings apart, so an entry is still found after
+// a move. The compiler and the headers are checked apart: see inputs.hpp.
 #pragma once
 
 #include <map>

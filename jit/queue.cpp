@@ -348,7 +348,7 @@ class Queue {
     const void* code = shim.get();
     if (product != Product::interface && shim->loads_) {
       const std::lock_guard still(fragile_);
-      code = load(entry);
+      code = load(entry, shim->request().libraries);
     }
     const std::lock_guard lock(mutex_);
     for (const auto& [name, value] : entry) {

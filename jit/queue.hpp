@@ -46,6 +46,7 @@ class Shim {
   bool is_pending() const { return state_ < State::loaded; }
   // Once it is ready: its cache entry, less the inputs and the code if that was loaded.
   const cache::Fields& details() const { return details_; }
+  const Order& order() const { return order_; }
   const Request& request() const { return order_.request; }
   const std::string& name() const { return order_.request.name; }
 

@@ -30,17 +30,25 @@ std::vector<Request> read_record(const std::string& path) {
   const std::string bytes = read_file(path);
   std::set<std::string_view> seen;
   std::vector<Request> requests;
-  for (std::string_view rest = bytes; !rest.empty();) {
+  std::string damage;
+  const std::string_view magic(cache::entry_magic.data(), cache::entry_magic.size());
+  for (size_t at = 0; at < bytes.size();) {
+    const std::string_view rest = std::string_view(bytes).substr(at);
     const std::string_view sealed = rest.substr(0, cache::sealed_size(rest));
     try {
-      if (seen.insert(sealed).second)
-        requests.push_back(Request::decode(cache::unseal({}, sealed)));
-    } catch (const cache::Damaged& damage) {
-      throw cache::Damaged(
-          concat(path, " is not a whole record of KOKKOS_JIT_RECORD: ", damage.what()));
+      if (!seen.contains(sealed)) requests.push_back(Request::decode(cache::unseal({}, sealed)));
+      seen.insert(sealed);
+      at += sealed.size();
+    } catch (const cache::Damaged& error) {
+      // A writer that was killed leaves part of an entry, and later runs append after that.
+      if (damage.empty()) damage = error.what();
+      at = bytes.find(magic, at + 1);
     }
-    rest.remove_prefix(sealed.size());
   }
+  if (damage.empty()) return requests;
+  if (requests.empty())
+    throw cache::Damaged(concat(path, " is not a record of KOKKOS_JIT_RECORD: ", damage));
+  log::warning(path, concat("skipping a damaged request in ", path, ": ", damage));
   return requests;
 }
 

@@ -12,7 +12,7 @@ namespace kokkos_jit::jit {
 
 // Trouble is a warning.
 void append_to_record(const std::string& path, const Request& request);
-// Each request once. Throws cache::Damaged.
+// Each intact request once. Damage is a warning, or cache::Damaged if nothing is intact.
 std::vector<Request> read_record(const std::string& path);
 
 }  // namespace kokkos_jit::jit

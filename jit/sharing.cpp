@@ -1,6 +1,7 @@
 #include "jit/sharing.hpp"
 
 #include "cache/bundle.hpp"
+#include "support/log.hpp"
 
 namespace kokkos_jit::jit {
 
@@ -15,8 +16,7 @@ std::string pack_for_sharing(std::vector<Request> wanted, const Interrupt& inter
   for (const auto& shim : shims) {
     try {
       wait(shim, interrupt);
-      const cache::Key key =
-          cache::make_key(shim->name(), cache::Fields::decode(shim->details()["key"]));
+      const cache::Key key = shim->order().key();
       sealed[key] = cache::seal(key, shim->details());
     } catch (const CompileError&) {
       // Views work without their shims, and a source without its interface. A kernel has facts.
@@ -26,13 +26,18 @@ std::string pack_for_sharing(std::vector<Request> wanted, const Interrupt& inter
 
   const std::string ours = Order{{}, settings()}.key_parts()["kokkos-jit"];
   size_t bytes = 0;
-  store()->for_each(nullptr, [&](const cache::Key& key, const cache::Fields& entry) {
-    const std::string version = cache::Fields::decode(entry["key"])["kokkos-jit"];
-    if (bytes > most_bytes || !entry["for compilers"].empty() ||
-        (!version.empty() && version != ours))
-      return;
-    bytes += sealed.try_emplace(key, cache::seal(key, entry)).first->second.size();
-  });
+  const auto layers = store();
+  for (const cache::Key& key : layers->keys(nullptr)) {
+    if (bytes > most_bytes) {
+      log::info("the cache is too large to share whole");
+      break;
+    }
+    const std::optional<cache::Fields> entry = layers->find(key);
+    if (!entry || !(*entry)["for compilers"].empty()) continue;
+    const std::string version = cache::Fields::decode((*entry)["key"])["kokkos-jit"];
+    if (version.empty() || version == ours)
+      bytes += sealed.try_emplace(key, cache::seal(key, *entry)).first->second.size();
+  }
   return cache::Bundle::encode(sealed);
 }
 

@@ -29,18 +29,11 @@ void send(const cache::Fields& message) {
   }
 }
 
-// In a process whose standard streams are closed, a new file could otherwise sit on one of them.
-File above_standard_streams(const File& file) {
-  return File(fcntl(file.descriptor(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
-}
-
 pid_t spawn(const File& input, const File& output, bool background) {
-  const File from = above_standard_streams(input);
-  const File to = above_standard_streams(output);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, from.descriptor(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, to.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
 
   // A process group of its own keeps the terminal's Ctrl-C from it.

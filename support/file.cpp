@@ -38,8 +38,14 @@ void throw_errno(const std::string& what) {
   throw std::system_error(errno, std::generic_category(), what);
 }
 
+File::File(int descriptor) : descriptor_(descriptor) {
+  if (descriptor < 0 || descriptor > STDERR_FILENO) return;
+  const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (moved >= 0) ::close(std::exchange(descriptor_, moved));
+}
+
 File::File(const std::string& path, int flags)
-    : descriptor_(static_cast<int>(
+    : File(static_cast<int>(
           retry(path, [&] { return open(path.c_str(), flags | O_CLOEXEC, 0666); }))) {}
 
 File File::in_memory(const char* name, std::string_view bytes) {
@@ -118,9 +124,14 @@ void write_file(const std::string& path, std::string_view bytes) {
 }
 
 AtomicFile::AtomicFile(std::string path)
-    : path_(std::move(path)),
-      temporary_(concat(path_, '.', random_token(), temporary_suffix)),
-      file_(temporary_, O_WRONLY | O_CREAT | O_EXCL) {}
+    : path_(std::move(path)), temporary_(concat(path_, '.', random_token(), temporary_suffix)) {
+  try {
+    file_ = File(temporary_, O_WRONLY | O_CREAT | O_EXCL);
+  } catch (const std::system_error& error) {
+    // The temporary name would mean nothing to the reader.
+    throw std::system_error(error.code(), path_);
+  }
+}
 
 AtomicFile::~AtomicFile() {
   if (!temporary_.empty()) unlink(temporary_.c_str());

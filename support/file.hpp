@@ -12,7 +12,9 @@ namespace kokkos_jit {
 class File {
  public:
   File() = default;
-  explicit File(int descriptor) : descriptor_(descriptor) {}
+  // Moves a descriptor off 0, 1 and 2: a program that has closed a standard stream may still write
+  // to it, or put another file there.
+  explicit File(int descriptor);
   // Never inherited by child programs. A new file's mode follows the umask.
   File(const std::string& path, int flags);
   // An anonymous file that lives in memory, positioned at its start.

@@ -61,6 +61,45 @@ def test_precompile_refuses(sandbox, words):
     assert sandbox.cli("precompile", *words, status=1).stderr.startswith("kokkos-jit: ")
 
 
+@pytest.mark.parametrize(
+    ("words", "blamed"),
+    [
+        ("precompile --rank 4-1", "not 4-1"),
+        ("cache export no/dir.kjb", "no/dir.kjb: "),
+        ("cache prune --size 0", "--size"),
+    ],
+)
+def test_an_error_names_what_was_typed(sandbox, words, blamed):
+    assert blamed in sandbox.cli(*words.split(), status=1).stderr
+
+
+def test_a_torn_record_keeps_its_other_requests(sandbox):
+    record = sandbox.folder / "used"
+    for rank in (2, 3, 4):
+        sandbox.stats(f"kokkos.array(1, rank={rank})", RECORD=record, MODE="lazy")
+        if rank == 3:
+            os.truncate(record, record.stat().st_size - 10)
+    result = sandbox.cli("precompile", "--rank", "1", "used")
+    assert (result.stdout[:10], result.stderr.count("warning")) == ("3 compiled", 1)
+
+
+def test_a_mistyped_layer_gives_one_warning(sandbox):
+    assert sandbox.stats(JOB, CACHE_PATH="typo.kjb")["stderr"].count("typo.kjb") == 1
+
+
+def test_export_fails_on_a_folder_of_entries_that_it_cannot_list(sandbox):
+    sandbox.cli("precompile", "--rank", "1")
+    # Without its capabilities, root too is bound by a folder's mode.
+    prefix = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] * (os.geteuid() == 0)
+    script = "from kokkos._cli import main; sys.exit(main(['cache', 'export', 'job.kjb']))"
+    (sandbox.cache / "lost+found").mkdir(mode=0)
+    assert sandbox.quiet(script, prefix=prefix).startswith("wrote 1 ")
+    shard = sandbox.entries()[0].parent
+    shard.chmod(0)
+    assert f"cannot list {shard}" in sandbox.run(script, prefix=prefix, status=1).stderr
+    shard.chmod(0o700)
+
+
 @x86_only
 def test_a_record_is_compiled_for_a_portable_level(sandbox):
     sandbox.stats(JOB, RECORD="used"), sandbox.stats(JOB, RECORD="used")
@@ -100,7 +139,7 @@ def test_a_bundle_serves_a_node_with_no_compiler_and_no_headers(sandbox, bundle)
     shutil.copytree(kokkos.__path__[0], package, ignore=absent)
     (sandbox.folder / "offset.hpp").unlink()
     env = {"PYTHONPATH": package.parent, "PATH": ""}
-    stats = sandbox.stats(JOB, env=env, MODE="never", CACHE_PATH=f"/absent:{bundle}")
+    stats = sandbox.stats(JOB, env=env, MODE="never", CACHE_PATH=bundle)
     assert (stats["cache_hits"], stats["stderr"]) == (2, "")
     assert not sandbox.cache.exists()
 

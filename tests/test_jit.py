@@ -1,6 +1,7 @@
 """Background shims: the queue, the worker and the compilers."""
 
 import os
+import platform
 import pty
 import shutil
 import signal
@@ -58,7 +59,7 @@ def test_views_and_exit_never_wait_for_the_compiler(sandbox):
 
 
 def test_awaited_work_goes_first(sandbox):
-    compiler = sandbox.program("logged", 'cat shim.cpp >> "$HERE/order"; exec "$CXX" "$@"')
+    compiler = sandbox.program("logged", 'cat kj-shim.cpp >> "$HERE/order"; exec "$CXX" "$@"')
     script = "views = [kokkos.array(1, rank=r) for r in range(5)]; views[1].astype('int8')"
     sandbox.stats(script, CXX=compiler, JOBS=1)
     order = [line for line in (sandbox.folder / "order").read_text().splitlines() if "To =" in line]
@@ -94,7 +95,7 @@ def test_a_long_wait_is_announced_on_a_terminal(sandbox):
         ("exit 0", "wrote nothing"),
         ("kill -SEGV $$", "Segmentation fault"),
         ("sleep 100", "KOKKOS_JIT_TIMEOUT"),
-        ("echo junk > product; echo 'product:' > inputs.d", "cannot be loaded"),
+        ("echo junk > kj-product; echo 'kj-product:' > kj-inputs.d", "cannot be loaded"),
     ],
 )
 def test_without_a_working_compiler_there_is_one_warning(sandbox, body, cause):
@@ -172,3 +173,53 @@ def test_many_shims_keep_no_files_open(sandbox):
     """
     sandbox.quiet(script)
     assert sandbox.quiet(script) == "True"
+
+
+@pytest.mark.parametrize("compiler", [None, INSTALLATION["compiler"]])
+def test_a_missing_return_is_an_error_and_warnings_are_not_shown(warm_sandbox, compiler):
+    source = """[[deprecated]] void old() {}
+        void noisy() { old(); }
+        double f(double a) { const char* why = "out of memory"; }"""
+    script = f"""
+        try:
+            kokkos.compile({source!r}).f(1.0)
+        except kokkos.CompileError as error:
+            print(error.line, error.output)
+    """
+    output = warm_sandbox.quiet(script, CXX=compiler)
+    assert output.startswith("3 ")
+    assert "return-type" in output
+    assert not any(word in output for word in ("deprecated", "noisy", "ended with status"))
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 processors")
+def test_a_functions_own_target_is_kept(sandbox):
+    source = """#include <immintrin.h>
+        __attribute__((target("avx2"))) int g(int a) {
+          return _mm256_movemask_epi8(_mm256_shuffle_epi8(_mm256_set1_epi8(a), __m256i{a}));
+        }
+        void f(int64_t i, auto x) { x(i) = __builtin_cpu_supports("avx2") ? g(-1 - x(i)) : -1; }"""
+    script = f"""
+        x = kokkos.array([1], dtype="int32")
+        kokkos.parallel_for(1, kokkos.compile({source!r}).f, x)
+        print(x[0] != 0)
+    """
+    assert sandbox.quiet(script, ARCH="x86-64-v2", MODE="lazy") == "True"
+
+
+def test_a_debugger_can_open_a_shim(sandbox):
+    script = """
+        import ctypes
+        kokkos.array([2]), kokkos.jit.wait()
+        names = []
+        note = lambda info, size, data: names.append(info[1].decode()) or 0
+        Visit = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_char_p), *[ctypes.c_long] * 2)
+        ctypes.CDLL(None).dl_iterate_phdr(Visit(note), None)
+        print(any(name.startswith(f"/proc/{os.getpid()}/fd/") for name in names))
+    """
+    assert sandbox.quiet(script) == "True"
+
+
+def test_a_closed_standard_stream_stays_closed(sandbox):
+    script = "os.close(0); kokkos.array([2]); kokkos.jit.wait(); print(os.dup(1))"
+    assert sandbox.quiet(script) == "0"

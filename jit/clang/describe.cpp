@@ -7,6 +7,7 @@
 #include <clang/Lex/Lexer.h>
 
 #include "cache/fields.hpp"
+#include "jit/worker/scratch.hpp"
 #include "support/file.hpp"
 
 namespace kokkos_jit::jit {
@@ -19,7 +20,7 @@ class Lister : public clang::ASTConsumer {
     exact_ = !context.getDiagnostics().hasErrorOccurred();
     if (!exact_) interface_.add("partial", "yes");
     list(*context.getTranslationUnitDecl(), "");
-    write_file("product", interface_.encode());
+    write_file(product_file, interface_.encode());
   }
 
  private:

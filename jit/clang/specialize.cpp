@@ -25,6 +25,22 @@ void define_facts(llvm::Module& module, const char* text) {
   declared->eraseFromParent();
 }
 
+// Lets the next step choose the CPU. A function that differs from ours has a target attribute,
+// without which its intrinsics might not compile.
+void forget_target(llvm::Module& module) {
+  const auto ours = llvm::find_if(module, [](const llvm::Function& function) {
+    return !function.isDeclaration() &&
+           std::string_view(function.getName()).starts_with("_ZN10kokkos_jit");
+  });
+  if (ours == module.end()) return;
+  const llvm::Attribute usual = ours->getFnAttribute("target-features");
+  for (llvm::Function& function : module) {
+    if (function.getFnAttribute("target-features") != usual) continue;
+    for (const char* name : {"target-cpu", "target-features", "tune-cpu"})
+      function.removeFnAttr(name);
+  }
+}
+
 }  // namespace
 
 bool specialize(const char* input, const char* facts, const char* output) {
@@ -36,9 +52,8 @@ bool specialize(const char* input, const char* facts, const char* output) {
     return false;
   }
   define_facts(*module, facts);
+  forget_target(*module);
   for (llvm::Function& function : *module) {
-    for (const char* name : {"target-cpu", "target-features", "tune-cpu"})
-      function.removeFnAttr(name);
     // The source's other functions are then dropped before they are optimized.
     if (!function.isDeclaration() && function.hasHiddenVisibility() &&
         function.hasExternalLinkage()) {

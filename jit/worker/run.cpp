@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "jit/worker/output.hpp"
 #include "support/file.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -63,15 +64,6 @@ bool ends_within(pid_t child, const sigset_t& signals, std::chrono::milliseconds
   }
 }
 
-// A driver survives the death of the compiler proper and exits as if the source were wrong.
-bool reports_a_death(const std::string& output) {
-  constexpr const char* signs[] = {"signal terminated program", "internal compiler error",
-                                   "died due to signal",        "out of memory",
-                                   "memory exhausted",          "No space left on device"};
-  return std::ranges::any_of(
-      signs, [&](const char* sign) { return output.find(sign) != std::string::npos; });
-}
-
 }  // namespace
 
 sigset_t defer_signals() {
@@ -98,7 +90,8 @@ Outcome run(const Command& command, std::chrono::milliseconds limit) {
   waitpid(child, &status, 0);
 
   using Kind = Outcome::Kind;
-  const std::string text = output.read_at(0, std::min(output.size(), longest_output));
+  const std::string text =
+      without_warnings(output.read_at(0, std::min(output.size(), longest_output)));
   if (!in_time) {
     return {Kind::died, concat("the compiler passed its time limit of ", limit.count(),
                                " ms (KOKKOS_JIT_TIMEOUT)\n", text)};

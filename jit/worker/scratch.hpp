@@ -7,6 +7,15 @@
 
 namespace kokkos_jit::jit {
 
+// Files in the folder. A user's #include "..." looks there first, so no name is an ordinary one.
+inline constexpr const char* source_file = "kj-shim.cpp";
+inline constexpr const char* prelude_file = "kj-prelude.hpp";
+inline constexpr const char* precompiled_file = "kj-prelude.pch";
+inline constexpr const char* bitcode_file = "kj-general.bc";
+inline constexpr const char* specialized_file = "kj-special.bc";
+inline constexpr const char* product_file = "kj-product";
+inline constexpr const char* dependency_file = "kj-inputs.d";
+
 // Becomes the working folder of this process, and is removed at the end of its scope.
 class Scratch {
  public:

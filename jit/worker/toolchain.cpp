@@ -1,6 +1,9 @@
 #include "jit/worker/toolchain.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
 
 #include "jit/installation.hpp"
 #include "jit/worker/scratch.hpp"
@@ -16,6 +19,9 @@ Command operator+(Command left, const Command& right) {
 }
 
 Command only_if(bool wanted, const Command& words) { return wanted ? words : Command(); }
+
+// A function that runs off its end crashes the process. With -w, compilers would ignore this too.
+constexpr const char* missing_return = "-Werror=return-type";
 
 class Commands {
  public:
@@ -69,7 +75,7 @@ class Commands {
     const std::string& gpu = request_.gpu;
     // A call from device code to a host function would otherwise compile, and do nothing.
     const Command target =
-        gpu.empty() ? Command{"-w", concat("-arch=", build.kokkos_gpu)}
+        gpu.empty() ? Command{concat("-arch=", build.kokkos_gpu)}
                     : Command{"-Werror", "cross-execution-space-call", "-gencode",
                               concat("arch=", replace_all(gpu, "sm_", "compute_"), ",code=", gpu)};
     Toolchain toolchain = described("nvcc", {place::nvcc, place::compiler});
@@ -85,7 +91,9 @@ class Commands {
                         only_if(request_.style.debug, {"-lineinfo", "-Xptxas", "-O0"}) +
                         whole_command() + linking() +
                         Command{"-cudart", "shared", "-L" + folder_of(build.cuda_runtime)};
-    std::erase(toolchain.compile, gpu.empty() ? "" : "-w");
+    // nvcc has a -Werror of its own.
+    toolchain.compile.insert(std::ranges::find(toolchain.compile, missing_return), "-Xcompiler");
+    toolchain.variables = toolchain.variables + Command{"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
     toolchain.definitions = facts_as_macro();
     return toolchain;
   }
@@ -104,8 +112,37 @@ class Commands {
       const std::string& library = request_.libraries[i];
       if (library.ends_with(".a"))
         inputs.push_back(concat(place::library, i, '/', name_of(library)));
+      if (!library.starts_with('/')) inputs = inputs + archive_named(library);
     }
-    return {compiler + against[static_cast<int>(needs_)], std::move(inputs), {}, {}, {}};
+    // View shims hold no code of the user's, and a site's layer must serve whatever modules are
+    // loaded.
+    const Command variables = only_if(needs_ != Needs::nothing, {"CPATH", "CPLUS_INCLUDE_PATH"}) +
+                              only_if(!request_.libraries.empty(), {"LIBRARY_PATH"});
+    return {compiler + against[static_cast<int>(needs_)],
+            std::move(inputs),
+            {},
+            {},
+            {},
+            false,
+            variables};
+  }
+
+  // The file that -l`name` links, if it is an archive in a folder that the user chose.
+  std::vector<std::string> archive_named(const std::string& name) const {
+    Command folders;
+    const Command flags = order_.settings->flags();
+    for (size_t i = 0; i < flags.size(); ++i) {
+      if (flags[i].starts_with("-L/")) folders.push_back(flags[i].substr(2));
+      if (i > 0 && flags[i - 1] == "-L") folders.push_back(flags[i]);
+    }
+    const char* path = std::getenv("LIBRARY_PATH");
+    for (const std::string& folder :
+         folders + library_folders(request_) + split(path != nullptr ? path : "", ":")) {
+      const std::string stem = concat(folder, "/lib", name);
+      if (access((stem + ".so").c_str(), R_OK) == 0) break;
+      if (access((stem + ".a").c_str(), R_OK) == 0) return {stem + ".a"};
+    }
+    return {};
   }
 
   static std::string in_scratch(const std::string& path) { return concat(Scratch::prefix, path); }
@@ -133,7 +170,8 @@ class Commands {
     const Style& style = request_.style;
     const std::string cpu = order_.settings->cpu();
     const char* option = build.processor == "x86_64" ? "-march=" : "-mcpu=";
-    return Command{"-w", "-fPIC", "-fvisibility=hidden", "-fno-math-errno", "-ffunction-sections"} +
+    return Command{missing_return, "-fPIC", "-fvisibility=hidden", "-fno-math-errno",
+                   "-ffunction-sections"} +
            (style.debug ? Command{"-O0", "-g"}
                         : Command{needs_ == Needs::nothing ? "-O2" : "-O3"}) +
            only_if(request_.gpu.empty(), {option + (cpu.empty() ? "native" : cpu)}) +
@@ -155,13 +193,19 @@ class Commands {
     if (needs_ <= Needs::python) return flags;
     flags = flags + Command{"-Wl,--no-undefined", "-Wl,--gc-sections", "-Wl,-Bsymbolic-functions"} +
             only_if(uses_kokkos(), {concat("-L", place::kokkos_libraries), "-lkokkoscore"});
-    for (size_t i = 0; i < request_.libraries.size(); ++i) {
-      const std::string& library = request_.libraries[i];
-      flags = flags + (library.starts_with('/')
-                           ? Command{concat("-L", place::library, i), "-l:" + name_of(library)}
-                           : Command{"-l" + library});
-    }
+    for (size_t i = 0; i < request_.libraries.size(); ++i) flags = flags + link_library(i);
     return flags;
+  }
+
+  Command link_library(size_t index) const {
+    const std::string& library = request_.libraries[index];
+    if (!library.starts_with('/')) return {"-l" + library};
+    const std::string folder = concat(place::library, index);
+    // An earlier library's folder may hold an archive of the same name.
+    if (library.ends_with(".a"))
+      return {"-L.", "-L" + folder, concat("-l:", folder, '/', name_of(library))};
+    // The older kind of run path is searched before LD_LIBRARY_PATH.
+    return {"-L" + folder, "-l:" + name_of(library), "-Wl,--disable-new-dtags"};
   }
 
   // Clang's own OpenMP runtime is not Kokkos's, so it is never linked: code with parallel regions
@@ -184,9 +228,9 @@ class Commands {
     const Command driver = clang_driver();
     // LLVM would give a row of a few elements masked stores, which stall the next row's loads.
     const Command short_rows = {"-mllvm", "-vectorizer-min-trip-count=0"};
-    return Command{"--specialize", bitcode_file, request_.facts, "special.bc", "--then"} +
+    return Command{"--specialize", bitcode_file, request_.facts, specialized_file, "--then"} +
            Command(driver.begin() + 1, driver.end()) + code() + short_rows +
-           order_.settings->flags() + Command{"special.bc"} + linking() + clang_linking();
+           order_.settings->flags() + Command{specialized_file} + linking() + clang_linking();
   }
 
   std::string facts_as_macro() const {

@@ -10,14 +10,6 @@
 
 namespace kokkos_jit::jit {
 
-// Files in the scratch folder.
-inline constexpr const char* source_file = "shim.cpp";
-inline constexpr const char* prelude_file = "prelude.hpp";
-inline constexpr const char* precompiled_file = "prelude.pch";
-inline constexpr const char* bitcode_file = "general.bc";
-inline constexpr const char* product_file = "product";
-inline constexpr const char* dependency_file = "inputs.d";
-
 struct Toolchain {
   std::string route;                // how a person would describe it
   std::vector<std::string> inputs;  // what it reads besides headers
@@ -25,6 +17,7 @@ struct Toolchain {
   Command compile;                  // source_file -> product_file
   Command precompile;               // prelude_file -> product_file; empty if it has no such step
   bool keeps_bitcode = false;
+  std::vector<std::string> variables;  // of the environment, which can change its product
 };
 
 // In order of preference.

@@ -1,0 +1,15 @@
+// Reading what GCC, clang and nvcc print.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kokkos_jit::jit {
+
+// Each warning goes together with its context, its excerpt and its notes.
+std::string without_warnings(std::string_view output);
+
+// A driver survives the death of the compiler proper and exits as if the source were wrong.
+bool reports_a_death(std::string_view output);
+
+}  // namespace kokkos_jit::jit
