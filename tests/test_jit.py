@@ -213,7 +213,8 @@ def test_a_debugger_can_open_a_shim(sandbox):
         kokkos.array([2]), kokkos.jit.wait()
         names = []
         note = lambda info, size, data: names.append(info[1].decode()) or 0
-        Visit = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_char_p), *[ctypes.c_long] * 2)
+        word = ctypes.c_long
+        Visit = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_char_p), word, word)
         ctypes.CDLL(None).dl_iterate_phdr(Visit(note), None)
         print(any(name.startswith(f"/proc/{os.getpid()}/fd/") for name in names))
     """
