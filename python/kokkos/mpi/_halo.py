@@ -2,7 +2,7 @@
 
 Every ghost cell, corners too, comes straight from its owner, and all that two ranks owe each other
 is one message. Lists of offsets, made once, let one kernel pack everything and one unpack it, in
-the order of the memory whatever the layout.
+the order of the memory whatever the layout. The host lists runs of adjacent cells where it can.
 """
 
 from __future__ import annotations
@@ -32,9 +32,23 @@ KOKKOS_FUNCTION void unpack(int64_t i, auto grid, auto to, auto message) {
 KOKKOS_FUNCTION void wrap(int64_t i, auto grid, auto to, auto from) {
   grid.data()[to(i)] = grid.data()[from(i)];
 }
+void runs(int64_t i, auto table, auto into, auto source) {
+  // The cells of a face across the rows are too far apart for the processor to foresee.
+  if (const int64_t next = i + 32; next < int64_t(table.extent(0))) {
+    __builtin_prefetch(into.data() + table(next, 0), 1);
+    __builtin_prefetch(source.data() + table(next, 1));
+  }
+  auto* to = into.data() + table(i, 0);
+  const auto* from = source.data() + table(i, 1);
+  const int64_t count = table(i, 2);
+  if (count == 1) *to = *from;
+  else __builtin_memcpy(to, from, count * sizeof *to);
+}
 """
 # Below this many cells, waking threads takes longer than the copy.
 _WORTH_THREADS = 20_000
+# The mean length from which runs beat single cells.
+_WORTH_RUNS = 1.5
 
 
 _kernels = functools.cache(lambda: built_in(_KERNELS))
@@ -82,6 +96,14 @@ def _ghosts(shape: list[int], widths: list[int], direction: tuple[int, ...]) -> 
         sources.append(-2 * width if side < 0 else width)
     steps = np.indices(counts).reshape(len(shape), -1).T
     return steps + starts, steps + sources
+
+
+def _runs(to: Cells, source: Cells) -> Cells:
+    """Give a row for each stretch that is adjacent on both sides: its two starts and its length."""
+    is_first = np.ones(len(to), bool)
+    is_first[1:] = (np.diff(to) != 1) | (np.diff(source) != 1)
+    firsts = np.flatnonzero(is_first)
+    return np.stack([to[firsts], source[firsts], np.diff(firsts, append=len(to))], axis=1)
 
 
 class HaloExchange:
@@ -151,27 +173,43 @@ class HaloExchange:
         strides = np.array(self.view.strides) // self.view.itemsize
         return np.asarray(cells % np.maximum(self.view.shape, 1) @ strides)
 
-    def _launch(self, name: str, *operands: Cells | _core.View) -> functools.partial[None]:
-        """Give a kernel's launch, compiled, with its lists of offsets beside the grid."""
+    def _copy(
+        self, name: str, offsets: Cells, other: Cells | _core.View
+    ) -> functools.partial[None]:
+        """Give the launch that moves the cells at `offsets` from or to a message or other cells."""
         grid = self.view._flattened()
+        if grid.memory_kind == "system":
+            ends = [
+                (grid, offsets),
+                (grid, other) if isinstance(other, np.ndarray) else (other, np.arange(len(other))),
+            ]
+            (into, to), (source, start) = ends[::-1] if name == "pack" else ends
+            table = _runs(to, start)
+            if len(table) * _WORTH_RUNS < len(offsets):
+                return self._launch("runs", len(table), len(offsets), table, into, source)
+        return self._launch(name, len(offsets), len(offsets), grid, offsets, other)
+
+    def _launch(
+        self, name: str, count: int, cells: int, *operands: Cells | _core.View
+    ) -> functools.partial[None]:
+        """Give a kernel's launch, compiled, with its lists of offsets beside the grid."""
         arguments = []
         for operand in operands:
             if isinstance(operand, np.ndarray):
                 wide = np.abs(operand).max(initial=0) >= 2**31
                 table = _core.array(
-                    operand.shape, dtype="int64" if wide else "int32", space=grid.space
+                    operand.shape, dtype="int64" if wide else "int32", space=self.view.space
                 )
                 table[...] = operand
                 operand = table
             arguments.append(operand)
-        count = len(arguments[0])
         small = (
-            not self._on_device and count < _WORTH_THREADS and _core.get_device_available("Serial")
+            not self._on_device and cells < _WORTH_THREADS and _core.get_device_available("Serial")
         )
         space = _core.Serial if small else None
-        _core.parallel_for(_core.RangePolicy(0, space=space), _kernels()[name], grid, *arguments)
+        _core.parallel_for(_core.RangePolicy(0, space=space), _kernels()[name], *arguments)
         policy = _core.RangePolicy(count, space=space)
-        return functools.partial(_core.parallel_for, policy, _kernels()[name], grid, *arguments)
+        return functools.partial(_core.parallel_for, policy, _kernels()[name], *arguments)
 
     def _plan(self, ghosts: dict[int, Cells], owed: dict[int, Cells]) -> None:
         self._on_device = self.view.memory_kind in ("cuda:device", "cuda:managed")
@@ -180,7 +218,7 @@ class HaloExchange:
         self._after: list[functools.partial[None]] = []
         me = self._comm.rank
         if me in ghosts:
-            self._meanwhile.append(self._launch("wrap", ghosts.pop(me), owed.pop(me)))
+            self._meanwhile.append(self._copy("wrap", ghosts.pop(me), owed.pop(me)))
         if not ghosts:
             return
         space = message_space(self.view, self._comm)
@@ -190,7 +228,7 @@ class HaloExchange:
         ]:
             joined = np.concatenate(list(offsets.values()))
             message = _core.array("halo", [len(joined)], dtype=self.view.dtype, space=space)
-            steps.append(self._launch(name, joined, message))
+            steps.append(self._copy(name, joined, message))
             ends = itertools.accumulate(map(len, offsets.values()), initial=0)
             for peer, (start, end) in zip(offsets, itertools.pairwise(ends), strict=True):
                 # As bytes, since MPI has no type for every dtype.
