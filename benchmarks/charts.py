@@ -20,7 +20,7 @@ def draw() -> None:
             rows, at = table["rows"][::-1], table["columns"].index(column)
             figure = Figure(figsize=(7.5, 0.9 + 0.2 * len(rows)), layout="constrained")
             axes = figure.subplots()
-            colours = ["C1", *["C0"] * (len(rows) - 1)]
+            colours = ["C1" if row[0].startswith("geometric") else "C0" for row in rows]
             bars = axes.barh([row[0] for row in rows], [row[at] for row in rows], color=colours)
             axes.bar_label(bars, fmt=" %.2f", fontsize=8)
             axes.axvline(1, color="black", linewidth=0.8)

@@ -9,6 +9,7 @@ import numpy as np
 import kokkos
 from harness import (
     HAS_CUDA,
+    SEED,
     best_time,
     geometric_mean,
     peer_library,
@@ -19,21 +20,13 @@ from harness import (
 
 Case = tuple[str, tuple[int, ...]]
 
+# The shapes that the code was tuned on.
 HOST: list[Case] = [
     ("float64", (4096, 4096)),
     ("float32", (5000, 5000)),
     ("float64", (250, 250, 250)),
     ("float64", (64,) * 4),
     ("float64", (11,) * 7),
-    ("uint8", (10007, 9973)),
-    ("int16", (301, 403, 499)),
-    ("complex128", (2999, 3001)),
-    ("float64", (5_000_000, 3)),
-    ("float32", (5, 6_000_001)),
-    ("uint8", (6000, 5000, 3)),
-    ("float32", (7, 131, 5, 257, 23)),
-    ("float64", (300, 301)),
-    ("float32", (37, 41, 43)),
 ]
 DEVICE: list[Case] = [
     ("float64", (8192, 8192)),
@@ -43,15 +36,34 @@ DEVICE: list[Case] = [
     ("float64", (13,) * 7),
     ("float32", (13,) * 7),
     ("float64", (20_000_000, 3)),
-    ("uint8", (20011, 19997)),
-    ("int16", (501, 603, 699)),
-    ("complex128", (5999, 6001)),
-    ("float32", (5, 30_000_001)),
-    ("uint8", (12000, 10000, 3)),
-    ("float32", (7, 331, 5, 457, 23)),
-    ("float32", (1_000_003, 100)),
+]
+# The type, rank and megabytes on the host of each shape that is drawn at random.
+DRAWN = [
+    ("uint8", 2, 100),
+    ("uint8", 3, 100),
+    ("int16", 2, 100),
+    ("int16", 3, 100),
+    ("float32", 2, 100),
+    ("float32", 5, 100),
+    ("float32", 7, 100),
+    ("float64", 3, 100),
+    ("float64", 4, 100),
+    ("complex128", 2, 100),
+    ("float32", 3, 5),
+    ("float64", 2, 0.5),
+    ("complex128", 3, 0.05),
 ]
 SPACE = kokkos.DefaultMemorySpace
+
+
+def drawn_cases() -> list[Case]:
+    """The logarithm of the size is cut at random, which gives skinny shapes as well as cubes."""
+    rng, cases = np.random.default_rng(SEED), []
+    for dtype, rank, megabytes in DRAWN:
+        count = megabytes * (5e6 if HAS_CUDA else 1e6) / np.dtype(dtype).itemsize
+        extents = 2 * (count / 2**rank) ** rng.dirichlet([1.5] * rank)
+        cases.append((dtype, tuple(int(extent + 0.5) for extent in extents)))
+    return cases
 
 
 def views(dtype: str, shape: tuple[int, ...]) -> tuple[kokkos.View, kokkos.View]:
@@ -96,7 +108,7 @@ def ours(dst: kokkos.View, src: kokkos.View) -> float:
 
 
 def main() -> None:
-    cases = DEVICE if HAS_CUDA else HOST
+    cases = (DEVICE if HAS_CUDA else HOST) + drawn_cases()
     library = ctypes.CDLL(str(peer_library("deep_copy.cpp")))
     modules = {"CuPy": peer_module("cupy"), "PyTorch": peer_module("torch")} if HAS_CUDA else {}
     kokkos.config.mode = "background"
@@ -116,7 +128,8 @@ def main() -> None:
         best = max(rates.values())
         title = f"{dtype} {'x'.join(map(str, shape))}"
         rows.append([title, core, shim, *rates.values(), plain, shim / best, 100 * shim / plain])
-    rows.append(["geometric mean", *map(geometric_mean, list(zip(*rows, strict=True))[1:])])
+    drawn = list(zip(*rows[-len(DRAWN) :], strict=True))[1:]
+    rows.append([f"geometric mean of the last {len(DRAWN)}", *map(geometric_mean, drawn)])
     columns = ["shape", "core", "shim", *names, "plain copy", "x best peer", "% of plain"]
     side = "gpu" if HAS_CUDA else "cpu"
     report(f"copies-{side}", "LayoutRight to LayoutLeft, GB/s", columns, rows)

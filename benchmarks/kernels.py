@@ -1,5 +1,6 @@
 """Kernels with default settings, beside the same bodies built ahead of time at -O3."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -7,12 +8,20 @@ from typing import Any
 import numpy as np
 
 import kokkos
-from harness import HAS_CUDA, HERE, best_time, geometric_mean, peer_extension, private_cache, report
+from harness import (
+    HAS_CUDA,
+    HERE,
+    SEED,
+    best_time,
+    geometric_mean,
+    peer_extension,
+    private_cache,
+    report,
+)
 
 SPACE = kokkos.DefaultMemorySpace
 # A GPU needs larger problems to fill it.
 MORE, SIDE = (16, 512) if HAS_CUDA else (1, 256)
-AGAINST_ROOFLINE = {"triad", "dot", "spmv"}
 
 
 @dataclass
@@ -71,6 +80,23 @@ def cases() -> Iterator[Case]:
     )
 
 
+def held_out_cases() -> Iterator[Case]:
+    """Written after the schedules were tuned, with sizes that follow from the seed."""
+    n = 11 * SIDE + SEED * 37 % 500
+    yield Case("matvec", [n], [filled(n, n + 7), filled(n + 7), filled(n)], 2 * n * n)
+    yield Case("symmetrize", [n, n], [filled(n, n), filled(n, n)], 2 * n * n)
+    counts = kokkos.array([100_003], dtype="int32", space=SPACE)
+    yield Case("histogram", [n * n // 4], [filled(n * n // 4), counts], n * n // 2)
+    m = n // 3
+    yield Case("lattice", [m - 1] * 2, [filled(m, m, 9), filled(m, m, 9)], 36 * m * m, begin=1)
+    m = n * MORE // 2
+    bodies = [filled(m, 3, dtype="float32"), filled(m, dtype="float32")]
+    yield Case("gravity", [m], bodies, 6 * m * m)
+    yield Case("arrhenius", [n * n // 4], [filled(n * n // 4), filled(n * n // 4)], 15 * n * n)
+    m = SIDE // 2 + SEED % 23
+    yield Case("restriction", [m] * 3, [filled(*[2 * m] * 3), filled(m, m, m)], 8 * m**3)
+
+
 def seconds(work: Callable[[], object]) -> float:
     def batch() -> None:
         for _ in range(5):
@@ -114,7 +140,7 @@ def compare(case: Case, lib: kokkos.Library, peer: Any) -> tuple[float, float, f
 def main() -> None:
     peer, lib = peer_extension("ahead_of_time"), kokkos.load(HERE / "peers/bodies.hpp")
     measured = []
-    for case in cases():
+    for case in itertools.chain(cases(), held_out_cases()):
         traffic = sum(getattr(argument, "nbytes", 0) for argument in case.arguments)
         measured.append(
             (case.name, traffic + case.rewritten, case.flops, *compare(case, lib, peer))
@@ -131,8 +157,10 @@ def main() -> None:
         ]
         for name, moved, flops, first, hot, aot in measured
     ]
-    gain = geometric_mean(row[4] for row in rows if row[0] not in AGAINST_ROOFLINE)
-    rows.append(["geometric mean, from stencil7 on", None, None, None, gain, None])
+    names = [row[0] for row in rows]
+    for first, last in [("stencil7", "nearest"), ("matvec", "restriction")]:
+        gain = geometric_mean(row[4] for row in rows[names.index(first) : names.index(last) + 1])
+        rows.append([f"geometric mean, {first} to {last}", None, None, None, gain, None])
     title = f"Kernels, ms (roofline: {bandwidth / 1e9:.0f} GB/s, {peak / 1e9:.0f} GFLOP/s)"
     columns = ["kernel", "first launches", "hot", "ahead of time", "x faster", "% of roofline"]
     report(f"kernels-{'gpu' if HAS_CUDA else 'cpu'}", title, columns, rows)

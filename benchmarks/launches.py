@@ -135,19 +135,26 @@ def launches() -> None:
         ours = microseconds(launch, run=kokkos.parallel_for, axpy=axpy, **tensors)
         rows.append(["kokkos-jit, PyTorch tensors", ours])
         rows.append(["PyTorch's add_", microseconds("y.add_(x, alpha=2.0)", **tensors)])
-    rows.append(["pybind11 call with an int", microseconds("f(1)", f=peer.take_int)])
-    rows.append(
-        [
-            "pybind11 call with a View",
-            microseconds("f(v)", f=peer.take_view, v=kokkos.array([8, 8])),
-        ]
-    )
     report(
         f"launches-{'gpu' if HAS_CUDA else 'cpu'}",
         "One launch with three arguments, µs",
         ["way", "time"],
         rows,
     )
+
+
+def header_casts() -> None:
+    peer = peer_extension("ahead_of_time")
+    rows = [["an int", *[microseconds("f(1)", f=peer.take_int)] * 2]]
+    for name, function, make in [
+        ("a View", peer.take_view, kokkos.array),
+        ("a NumPy array", peer.take_view, np.zeros),
+        ("a View, which is returned", peer.give_view, kokkos.array),
+    ]:
+        times = [microseconds("f(v)", f=function, v=make([side, side])) for side in (8, 4001)]
+        rows.append([name, *times])
+    title = "A call through <kokkos_jit/pybind11.hpp>, µs"
+    report("header", title, ["argument", "8x8", "4001x4001"], rows)
 
 
 def generic_casts() -> None:
@@ -167,4 +174,5 @@ if __name__ == "__main__":
         launches()
         first_results()
         if not HAS_CUDA:
+            header_casts()
             generic_casts()

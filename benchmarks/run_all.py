@@ -7,7 +7,18 @@ import sys
 import charts
 from harness import HERE, peer_module
 
-SCRIPTS = ["shims", "calls", "copies", "launches", "kernels", "acoustic", "cluster", "scaling"]
+SCRIPTS = [
+    "shims",
+    "calls",
+    "operations",
+    "copies",
+    "launches",
+    "kernels",
+    "acoustic",
+    "cluster",
+    "commands",
+    "scaling",
+]
 
 if __name__ == "__main__":
     for name in SCRIPTS:

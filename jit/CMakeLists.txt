@@ -20,7 +20,7 @@ target_link_libraries(kokkos-jit-worker PRIVATE jit)
 install(TARGETS kokkos-jit-worker DESTINATION kokkos)
 
 if(TARGET clang_libraries)
-  add_executable(kokkos-jit-clang clang/describe.cpp clang/main.cpp clang/specialize.cpp)
+  add_executable(kokkos-jit-clang clang/describe.cpp clang/jam.cpp clang/main.cpp clang/specialize.cpp)
   target_link_libraries(kokkos-jit-clang PRIVATE cache clang_libraries)
   # Its time is spent inside LLVM, and its own code takes long to optimize.
   target_compile_options(kokkos-jit-clang PRIVATE -O0)

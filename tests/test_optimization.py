@@ -181,6 +181,56 @@ def test_overlap_and_changing_scalars_leave_the_variant(background):
         assert_equal(x, np.full(len(x), float(expected)))
 
 
+CHAINS = """
+KOKKOS_FUNCTION double row(int64_t i, auto a, auto x) {
+  double sum = 0;
+  for (int j = 0; j < a.extent_int(1); ++j) sum += a(i, j) * x(j);
+  return sum;
+}
+KOKKOS_FUNCTION void rows(int64_t i, auto a, auto x, auto y) { y(i) += row(i, a, x); }
+KOKKOS_FUNCTION void running(int64_t i, double& sum, bool final, auto a, auto x, auto y) {
+  sum += row(i, a, x);
+  if (final) y(i) = sum;
+}
+KOKKOS_FUNCTION void relax(int64_t n, auto a, auto x) {
+  for (int i = 0; i < a.extent_int(0); ++i) {
+    double sum = 0;
+    for (int j = 0; j < a.extent_int(1); ++j) sum += a(i, j) * x(n, j);
+    x(n, i) = sum;
+  }
+}"""
+
+
+@pytest.mark.parametrize("name", ["rows", "running", "relax"])
+def test_a_variant_runs_inner_chains_side_by_side_with_the_same_result(background, name):
+    rng, function = np.random.default_rng(4), kokkos.compile(CHAINS)[name]
+    shapes = [(43, 43), (90_001, 43)] if name == "relax" else [(90_005, 43), 43, 90_005]
+    arrays = [rng.random(shape) / 20 for shape in shapes]
+    launch = kokkos.parallel_scan if name == "running" else kokkos.parallel_for
+    results = []
+    for _ in range(5):
+        views = [to_view(values, space=SPACE) for values in arrays]
+        launch(len(views[-1]), function, *views)
+        results.append(to_numpy(views[-1]))
+        kokkos.jit.wait()
+    assert "do not overlap" in line(function, "variant")
+    assert np.array_equal(results[0], results[-1])
+    a, x, y = arrays[0], arrays[1], arrays[-1]
+    if name == "relax":
+        for i in range(len(a)):
+            y[:, i] = x @ a[i]
+    expected = y + a @ x if name == "rows" else np.cumsum(a @ x) if name == "running" else y
+    np.testing.assert_allclose(results[-1], expected)
+
+
+def test_a_few_slow_iterations_make_a_host_kernel_hot(background):
+    wait = kokkos.compile("#include <unistd.h>\nvoid f(int64_t, int us) { usleep(us); }").f
+    for _ in range(4):
+        kokkos.parallel_for(kokkos.RangePolicy(1, space=kokkos.Serial), wait, 11_000)
+        kokkos.jit.wait()
+    assert "= 11000" in line(wait, "variant")
+
+
 def test_errctl_basic_names_label_and_index():
     lib = kokkos.compile(SOURCE, opt={"errctl": "basic"})
     source, target = (kokkos.array(label, [4, 5], space=SPACE) for label in ("source", "target"))

@@ -65,7 +65,7 @@ struct Launcher {
     }                                                                \
   }
 #define EXPORT(name, rank, reduces, ...) \
-  module.def(#name, Launcher<name##_body, rank, reduces, __VA_ARGS__>::run)
+  self.def(#name, Launcher<name##_body, rank, reduces, __VA_ARGS__>::run)
 
 BODY(triad);
 BODY(dot);
@@ -80,6 +80,13 @@ BODY(convolution);
 BODY(horner);
 BODY(norm);
 BODY(nearest);
+BODY(matvec);
+BODY(symmetrize);
+BODY(histogram);
+BODY(lattice);
+BODY(gravity);
+BODY(arrhenius);
+BODY(restriction);
 
 void launch_often(int count, const V<double*>& x, const V<double*>& y) {
   for (int k = 0; k < count; ++k) {
@@ -87,7 +94,7 @@ void launch_often(int count, const V<double*>& x, const V<double*>& y) {
   }
 }
 
-PYBIND11_MODULE(ahead_of_time, module) {
+PYBIND11_MODULE(ahead_of_time, self) {
   EXPORT(triad, 1, false, V<double*>, V<double*>, V<double*>, double);
   EXPORT(dot, 1, true, V<double*>, V<double*>);
   EXPORT(spmv, 1, false, V<int*>, V<int*>, V<double*>, V<double*>, V<double*>);
@@ -101,7 +108,15 @@ PYBIND11_MODULE(ahead_of_time, module) {
   EXPORT(horner, 1, false, V<double*>, V<double*>, V<double*>, int);
   EXPORT(norm, 3, true, V<double***>);
   EXPORT(nearest, 1, false, V<float**>, V<float**>, V<int*>);
-  module.def("launch_often", launch_often);
-  module.def("take_int", [](int /*number*/) {});
-  module.def("take_view", [](const Kokkos::View<double**, Kokkos::HostSpace>& /*view*/) {});
+  EXPORT(matvec, 1, false, V<double**>, V<double*>, V<double*>);
+  EXPORT(symmetrize, 2, false, V<double**>, V<double**>);
+  EXPORT(histogram, 1, false, V<double*>, V<int*>);
+  EXPORT(lattice, 2, false, V<double***>, V<double***>);
+  EXPORT(gravity, 1, false, V<float**>, V<float*>);
+  EXPORT(arrhenius, 1, false, V<double*>, V<double*>);
+  EXPORT(restriction, 3, false, V<double***>, V<double***>);
+  self.def("launch_often", launch_often);
+  self.def("take_int", [](int /*number*/) {});
+  self.def("give_view", [](const Kokkos::View<double**, Kokkos::HostSpace>& view) { return view; });
+  self.def("take_view", [](const Kokkos::View<double**, Kokkos::HostSpace>& /*view*/) {});
 }

@@ -111,3 +111,47 @@ KOKKOS_INLINE_FUNCTION void nearest(int64_t n, const auto& points, const auto& c
 KOKKOS_INLINE_FUNCTION void axpy(int64_t i, double a, const auto& x, const auto& y) {
   y(i) += a * x(i);
 }
+
+KOKKOS_INLINE_FUNCTION void matvec(int64_t i, const auto& a, const auto& x, const auto& y) {
+  double sum = 0;
+  for (int j = 0; j < a.extent_int(1); ++j) sum += a(i, j) * x(j);
+  y(i) = sum;
+}
+
+KOKKOS_INLINE_FUNCTION void symmetrize(int64_t i, int64_t j, const auto& a, const auto& out) {
+  out(i, j) = 0.5 * (a(i, j) + a(j, i));
+}
+
+KOKKOS_INLINE_FUNCTION void histogram(int64_t i, const auto& x, const auto& counts) {
+  const auto bin = static_cast<int>((x(i) - 0.5) * counts.extent_int(0));
+  Kokkos::atomic_add(&counts(bin), 1);
+}
+
+// Streaming and relaxation of a D2Q9 lattice, with equal weights.
+KOKKOS_INLINE_FUNCTION void lattice(int64_t i, int64_t j, const auto& f, const auto& out) {
+  double arrived[9];
+  double density = 0;
+  for (int q = 0; q < 9; ++q) density += arrived[q] = f(i + (q / 3) - 1, j + (q % 3) - 1, q);
+  for (int q = 0; q < 9; ++q) out(i, j, q) = 0.4 * arrived[q] + 0.6 / 9 * density;
+}
+
+KOKKOS_INLINE_FUNCTION void gravity(int64_t i, const auto& x, const auto& potential) {
+  float sum = 0;
+  for (int j = 0; j < x.extent_int(0); ++j) {
+    float square = 0.01F;
+    for (int d = 0; d < x.extent_int(1); ++d) square += (x(i, d) - x(j, d)) * (x(i, d) - x(j, d));
+    sum += 1 / sqrtf(square);
+  }
+  potential(i) = sum;
+}
+
+KOKKOS_INLINE_FUNCTION void arrhenius(int64_t i, const auto& heat, const auto& rate) {
+  rate(i) = exp(-2 / heat(i)) * log(1 + heat(i));
+}
+
+KOKKOS_INLINE_FUNCTION void restriction(int64_t i, int64_t j, int64_t k, const auto& fine,
+                                        const auto& coarse) {
+  double sum = 0;
+  for (int c = 0; c < 8; ++c) sum += fine(2 * i + c / 4, 2 * j + c / 2 % 2, 2 * k + c % 2);
+  coarse(i, j, k) = sum / 8;
+}

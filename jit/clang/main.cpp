@@ -22,6 +22,7 @@
 #include <vector>
 
 #include "jit/clang/describe.hpp"
+#include "jit/clang/jam.hpp"
 #include "jit/clang/specialize.hpp"
 
 LLD_HAS_DRIVER(elf)
@@ -38,6 +39,7 @@ bool compile(Arguments arguments, clang::DiagnosticsEngine& diagnostics, Reading
     return false;
   }
   compiler.createDiagnostics();
+  compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(add_jamming);
   return reading == Reading::none ? clang::ExecuteCompilerInvocation(&compiler)
                                   : describe(compiler, reading);
 }

@@ -29,8 +29,8 @@ class Commands {
       : order_(order), request_(order.request), places_(places), needs_(attempt.needs) {}
 
   Toolchain clang() const {
-    const Command front =
-        clang_driver() + language() + code() + openmp_for_clang() + order_.settings->flags();
+    const Command front = clang_driver() + language() + code_for_clang() + openmp_for_clang() +
+                          order_.settings->flags();
     // The inputs of the precompiled header have been checked by their bytes; clang would refuse it
     // for a changed time alone.
     const Command parse =
@@ -180,6 +180,14 @@ class Commands {
                                      "-fno-trapping-math", "-ffp-contract=fast"});
   }
 
+  // LLVM's gathers and scatters run up to four times slower than the scalar code that they replace.
+  Command code_for_clang() const {
+    const bool is_x86 = build.processor == "x86_64";
+    return code() + only_if(is_x86, {"-mno-gather", "-mno-scatter"}) +
+           only_if(is_x86 && request_.style.fast_math, {"-fveclib=libmvec"}) +
+           Command{"-Wno-pass-failed"};
+  }
+
   Command whole_command() const {
     return language() + code() + only_if(uses_kokkos(), {std::string(build.kokkos_flags)}) +
            order_.settings->flags() + user_headers() +
@@ -231,7 +239,7 @@ class Commands {
     const Command short_rows = {"-mllvm", "-vectorizer-min-trip-count=0", "-mllvm",
                                 "-unroll-runtime=false"};
     return Command{"--specialize", bitcode_file, request_.facts, specialized_file, "--then"} +
-           Command(driver.begin() + 1, driver.end()) + code() + short_rows +
+           Command(driver.begin() + 1, driver.end()) + code_for_clang() + short_rows +
            order_.settings->flags() + Command{specialized_file} + linking() + clang_linking();
   }
 

@@ -192,6 +192,7 @@ void Launch::prepare_loop() {
   if (kernel_->variant >= 0) code_ = &kernel_->specializer.entry(kernel_->variant);
   // Times of the general code say little about the variant that is to replace it.
   if (kernel_->specializer.is_building()) trial_ = nullptr;
+  warms_up_ = kernel_->variant < 0 && host_run_ && kernel_->specializer.wants_time();
 }
 
 void Launch::choose_schedule() {
@@ -212,7 +213,8 @@ void Launch::choose_schedule() {
 
 void Launch::run() {
   try {
-    if (options_.errctl != Checks::max) return trial_ != nullptr ? run_timed() : dispatch();
+    if (options_.errctl != Checks::max)
+      return trial_ != nullptr || warms_up_ ? run_timed() : dispatch();
     const FiniteCheck check(arguments_);
     dispatch();
     check(function_, kernel_->signature);
@@ -227,8 +229,7 @@ void Launch::run_timed() {
   const auto began = std::chrono::steady_clock::now();
   dispatch();
   if (on_device) device::fence(launch_.stream);
-  seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count() /
-             static_cast<double>(iterations_);
+  seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
 }
 
 void Launch::dispatch() {
@@ -300,7 +301,9 @@ void Launch::run_in_kokkos() {
 const std::vector<Result>& Launch::finish() {
   throw_if_failed();
   if (trial_ != nullptr && seconds_ > 0)
-    trial_->record(schedule_, over_limit_ ? std::numeric_limits<double>::infinity() : seconds_);
+    trial_->record(schedule_, over_limit_ ? std::numeric_limits<double>::infinity()
+                                          : seconds_ / static_cast<double>(iterations_));
+  if (warms_up_) kernel_->specializer.add_time(seconds_);
   if (code_->report != nullptr) code_->report(&launch_, partial_);
   const auto is_bad = [](const Result& result) {
     return result.value.kind == abi::Value::Kind::scalar &&

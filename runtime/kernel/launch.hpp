@@ -62,7 +62,8 @@ class Launch {
 
   Schedule schedule_;
   Tuner::Study* trial_ = nullptr;
-  double seconds_ = 0;  // for one iteration
+  bool warms_up_ = false;  // its time counts towards a variant
+  double seconds_ = 0;
   bool over_limit_ = false;
   std::optional<HostRun> host_run_;
   abi::Launch launch_;

@@ -10,10 +10,11 @@ namespace {
 namespace slots = abi::fact;
 using Options = jit::KernelOptions;
 
-// A kernel is hot after this many launches with this many iterations in all. A launch counts as a
-// few iterations, so that a small kernel with heavy ones gets there too.
+// A kernel is hot after this many launches with this many iterations in all, or with this much time
+// on the host. A launch counts as a few iterations, so that any kernel gets there in the end.
 constexpr int hot_launches = 3;
 constexpr int64_t hot_work = int64_t{1} << 18;
+constexpr double hot_seconds = 0.02;
 constexpr int64_t work_of_a_launch = 64;
 
 // Leaves room for a stencil's reach, and for the last block's spare threads.
@@ -145,6 +146,12 @@ int Specializer::choose(const Circumstances& launch, int64_t iterations, const j
   if (launches_ == hot_launches && work_ >= hot_work && !steady_.empty())
     build(general, options, signature);
   return -1;
+}
+
+bool Specializer::wants_time() const { return !steady_.empty() && work_ < hot_work; }
+
+void Specializer::add_time(double seconds) {
+  work_ += static_cast<int64_t>(seconds / hot_seconds * hot_work);
 }
 
 void Specializer::observe(const Circumstances& launch, const Options& options,

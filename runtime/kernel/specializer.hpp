@@ -52,6 +52,9 @@ class Specializer {
   const abi::Kernel& entry(int variant) const {
     return *variants_[variant].shim->entry<abi::Kernel>();
   }
+  // Whether the time that this launch takes could make the kernel hot.
+  bool wants_time() const;
+  void add_time(double seconds);
   // Whether the code that runs is about to change.
   bool is_building() const { return !variants_.empty() && variants_.back().shim->is_pending(); }
 

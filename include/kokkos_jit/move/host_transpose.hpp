@@ -38,8 +38,13 @@ class Transposition {
         // The processor follows a source that is one run by itself.
         if (plan_.streams && plan_.row.src[0] > 2 * per_line) to_prefetch_ = next.length;
       }
-      gather(tiles_[number % 2], next);
-      scatter(tiles_[number % 2], next);
+      const Tile& tile = tiles_[number % 2];
+      if (can_skip_buffer(tile)) {
+        transpose_directly(tile);
+        continue;
+      }
+      gather(tile, next);
+      scatter(tile, next);
     }
   }
 
@@ -104,6 +109,28 @@ class Transposition {
            static_cast<const Element*>(plan_.src_end) - tile.src;
   }
 
+  // What is in the cache already gains nothing from the buffer, unless its rows crowd one set.
+  bool can_skip_buffer(const Tile& tile) const {
+    return !plan_.streams && plan_.column.dst[0] * size % 1024 != 0 && plan_.column.src[0] == 1 &&
+           plan_.row.dst[0] == 1 && tile.length >= side && tile.height >= side;
+  }
+
+  // At a ragged edge the last square overlaps the one before it.
+  [[gnu::noinline]] static void transpose_directly(const Tile& tile) {
+    const int64_t length = tile.length;
+    const int64_t height = tile.height;
+    for (int64_t down = 0; down < height; down += side) {
+      const int64_t j = least(down, height - side);
+      int64_t rows[side];
+      for (int64_t k = 0; k < side; ++k) rows[k] = tile.dst_at[j + k];
+#pragma GCC unroll 1
+      for (int64_t across = 0; across < length; across += side) {
+        const int64_t i = least(across, length - side);
+        Square<Element>::transpose(tile.src + j, tile.src_at + i, tile.dst + i, rows);
+      }
+    }
+  }
+
   [[gnu::noinline]] void gather(const Tile& tile, const Tile& next) {
     const int64_t pitch = tile.pitch;
     const int64_t height = tile.height;
@@ -117,12 +144,14 @@ class Transposition {
     // In a packed buffer the ragged strip spills into the next row, so it goes first.
     const int64_t length = tile.length;
     const Element* const src = tile.src;
+    int64_t rows[side];
+    for (int64_t k = 0; k < side; ++k) rows[k] = k * pitch;
     int64_t i = (length - 1) / side * side;
     for (int64_t done = 0; done < length; i = done, done += side) {
       prefetch(next, (done + side) / 2);
 #pragma GCC unroll 1
       for (int64_t j = 0; j < height; j += side) {
-        Square<Element>::transpose(src + j, tile.src_at + i, buffer_ + (j * pitch) + i, pitch);
+        Square<Element>::transpose(src + j, tile.src_at + i, buffer_ + (j * pitch) + i, rows);
       }
     }
   }

@@ -49,9 +49,9 @@ template <class Element>
 struct Square {
   static constexpr int side = least<int>(vector_bytes / sizeof(Element), 16);
 
-  // Row i is read at src + rows[i] and written as column i of `out`, in order of rising address.
+  // Row i is read at src + rows[i]. Column i is written at out + columns[i], in order.
   KOKKOS_JIT_FUNCTION static void transpose(const Element* src, const int64_t* rows, Element* out,
-                                            int64_t pitch) {
+                                            const int64_t* columns) {
     Vector held[side];
 #pragma GCC unroll 16
     for (int i = 0; i < side; ++i) __builtin_memcpy(&held[i], src + rows[i], sizeof(Vector));
@@ -68,7 +68,7 @@ struct Square {
       for (int i = 0; i < side; ++i) held[i] = next[i];
     }
 #pragma GCC unroll 16
-    for (int i = 0; i < side; ++i) __builtin_memcpy(out + (i * pitch), &held[i], sizeof(Vector));
+    for (int i = 0; i < side; ++i) __builtin_memcpy(out + columns[i], &held[i], sizeof(Vector));
   }
 
  private:
