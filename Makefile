@@ -17,6 +17,8 @@ demo: setup
 test: setup lint
 	build/package/tests/cpp/layer_tests --gtest_brief=1
 	.venv/bin/python -m pytest -q
+	scripts/sanitize address tests/test_views.py tests/test_exchange.py tests/test_copy.py -k "not large and not billion"
+	scripts/sanitize thread tests/test_lifecycle.py tests/test_jit.py -k "threads or fork or ctrl_c or first"
 
 lint: setup
 	scripts/lint

@@ -47,7 +47,7 @@ def test_a_loaded_shim_really_runs(sandbox, work):
 
 
 def test_views_and_exit_never_wait_for_the_compiler(sandbox):
-    process = sandbox.start(COPY + "input()", CXX=sandbox.program("held", HELD))
+    process = sandbox.start(COPY + "input()", CXX=sandbox.program("held", HELD), JOBS=1)
     sandbox.started()
     process.stdin.write("\n")
     # This reads to the end of the pipes, so it also shows that the worker holds none of them.
@@ -222,5 +222,8 @@ def test_a_debugger_can_open_a_shim(sandbox):
 
 
 def test_a_closed_standard_stream_stays_closed(sandbox):
-    script = "os.close(0); kokkos.array([2]); kokkos.jit.wait(); print(os.dup(1))"
+    # A GPU's driver opens files of its own as it starts.
+    script = (
+        "kokkos.initialize(); os.close(0); kokkos.array([2]); kokkos.jit.wait(); print(os.dup(1))"
+    )
     assert sandbox.quiet(script) == "0"
