@@ -29,24 +29,23 @@ struct Block {
 
 struct Kept {
   void* take(Space space, size_t size) {
-    const auto found = std::find_if(blocks.rbegin(), blocks.rend(), [&](const Block& block) {
-      return block.space == space && block.bytes == size;
-    });
-    if (found == blocks.rend()) return nullptr;
+    const auto found = std::ranges::find_if(
+        blocks, [&](const Block& block) { return block.space == space && block.bytes == size; });
+    if (found == blocks.end()) return nullptr;
     void* const data = found->data;
     bytes -= size;
-    blocks.erase(std::next(found).base());
+    blocks.erase(found);
     return data;
   }
 
   void trim(size_t count) {
-    for (; blocks.size() > count || bytes > limit; blocks.pop_front()) {
-      device::free(blocks.front().space, blocks.front().data);
-      bytes -= blocks.front().bytes;
+    for (; blocks.size() > count || bytes > limit; blocks.pop_back()) {
+      device::free(blocks.back().space, blocks.back().data);
+      bytes -= blocks.back().bytes;
     }
   }
 
-  std::deque<Block> blocks;  // the oldest first
+  std::deque<Block> blocks;  // the latest first
   size_t bytes = 0;
   size_t limit = 0;
 };
@@ -69,7 +68,7 @@ void give_back(Space space, void* data, size_t bytes) noexcept {
   const size_t size = rounded(bytes);
   const auto kept = lock_global<Kept>();
   if (size > kept->limit) return device::free(space, data);
-  kept->blocks.push_back({space, data, size});
+  kept->blocks.push_front({space, data, size});
   kept->bytes += size;
   kept->trim(most_blocks);
 }

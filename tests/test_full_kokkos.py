@@ -126,7 +126,9 @@ def test_a_failure_in_a_host_team_is_an_exception(warm_sandbox):
                 except (RuntimeError, IndexError) as error:
                     print("aborted" if "gave up" in str(error) else type(error).__name__)
     """
-    assert warm_sandbox.run(script).stdout.split() == ["aborted", "aborted", "IndexError", "20"] * 3
+    # Kokkos 3 first warns there of more threads than cores.
+    lines = warm_sandbox.run(script).stdout.split()[-12:]
+    assert lines == ["aborted", "aborted", "IndexError", "20"] * 3
 
 
 @needs_openmp

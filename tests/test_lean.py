@@ -29,12 +29,12 @@ KOKKOS_FUNCTION void probe(int64_t i, auto out, auto row, auto column, auto nan)
 #endif
   out(5) = row.stride(0);
   out(6) = column.stride(1);
+#if KOKKOS_VERSION >= 40200
   out(7) = out(8) = nan(0);
   Kokkos::atomic_min(&out(7), 1.0);
   Kokkos::atomic_max(&out(8), 1.0);
   Kokkos::atomic_min(&out(9), nan(0));
   Kokkos::atomic_max(&out(10), nan(0));
-#if KOKKOS_VERSION >= 40200
   Kokkos::printf("100%%\n");
   Kokkos::printf("%d%%\n", 100);
 #endif

@@ -29,4 +29,4 @@ def test_a_loop_that_turns_slow_gets_its_threads_back(warm_sandbox, slow):
             sums.add(kokkos.parallel_reduce(8, note, x, threads, pause))
         print(len(sums), len(set(threads)))
     """
-    assert warm_sandbox.run(script).stdout.split() == ["1", "4"]
+    assert warm_sandbox.run(script).stdout.split()[-2:] == ["1", "4"]
