@@ -28,8 +28,11 @@ py::object recipe(py::handle self, const py::object& elements) {
   const py::tuple arguments =
       py::make_tuple(class_name(view.type), view.label(), self.attr("shape"), elements);
   if (!is_of_subclass(self)) return py::make_tuple(load(), arguments);
-  return py::make_tuple(load(), arguments + py::make_tuple(py::type::handle_of(self)),
-                        py::getattr(self, "__dict__", py::none()));
+  // From Python 3.11 on, every object has this method.
+  const py::object state = py::hasattr(self, "__getstate__")
+                               ? self.attr("__getstate__")()
+                               : py::getattr(self, "__dict__", py::none());
+  return py::make_tuple(load(), arguments + py::make_tuple(py::type::handle_of(self)), state);
 }
 
 // Read-only, so that it is loaded as `bytes`.

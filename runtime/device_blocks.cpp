@@ -50,17 +50,25 @@ struct Kept {
   size_t limit = 0;
 };
 
+void* reuse(Space space, size_t size) {
+  const size_t limit = most_bytes();
+  const auto kept = lock_global<Kept>();
+  kept->limit = limit;
+  return kept->take(space, size);
+}
+
 }  // namespace
 
 void* take(Space space, size_t bytes) {
+  device::require_usable();
   const size_t size = rounded(bytes);
-  const size_t limit = most_bytes();
-  device::fence();
-  const auto kept = lock_global<Kept>();
-  kept->limit = limit;
-  if (void* data = kept->take(space, size)) return data;
+  if (void* data = reuse(space, size)) {
+    // Not earlier: another thread could enqueue work on a block and give it back in between.
+    device::fence();
+    return data;
+  }
   if (void* data = device::allocate(space, size)) return data;
-  kept->trim(0);
+  free_all();
   return device::allocate(space, size);
 }
 

@@ -62,7 +62,7 @@ class Allocated final : public Detached {
   Allocated(const Allocated&) = delete;
   Allocated& operator=(const Allocated&) = delete;
   ~Allocated() override {
-    if (is_reported_) tools::report_release(space_, get_label(), elements(), bytes_);
+    if (tools::is_active()) tools::report_release(space_, get_label(), elements(), bytes_);
     if (block_ != nullptr && kokkos_is_usable())
       device_blocks::give_back(backing(space_), block_, bytes_);
   }
@@ -79,18 +79,13 @@ class Allocated final : public Detached {
   static constexpr size_t alignment = 64;
 
   Allocated(Space space, const std::string& label, size_t bytes, void* block)
-      : Detached(label),
-        block_(block),
-        bytes_(bytes),
-        space_(space),
-        is_reported_(tools::is_active()) {
-    if (is_reported_) tools::report_allocation(space, label, elements(), bytes);
+      : Detached(label), block_(block), bytes_(bytes), space_(space) {
+    if (tools::is_active()) tools::report_allocation(space, label, elements(), bytes);
   }
 
   void* block_;
   size_t bytes_;
   Space space_;
-  bool is_reported_;
 };
 
 constexpr size_t huge_page = size_t{2} << 20;

@@ -144,10 +144,10 @@ void declare_metadata(const std::string& key, const std::string& value) {
 }
 
 void report_allocation(Space space, const std::string& label, const void* data, size_t bytes) {
-  if (is_active()) kt::allocateData(handle(space), label, data, bytes);
+  kt::allocateData(handle(space), label, data, bytes);
 }
 void report_release(Space space, const std::string& label, const void* data, size_t bytes) {
-  if (is_active()) kt::deallocateData(handle(space), label, data, bytes);
+  kt::deallocateData(handle(space), label, data, bytes);
 }
 
 void Copy::begin(const View& dst, const View* src) {

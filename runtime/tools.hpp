@@ -28,6 +28,7 @@ void destroy_section(uint32_t id);
 void mark_event(const std::string& name);
 void declare_metadata(const std::string& key, const std::string& value);
 
+// Only while a tool is active.
 void report_allocation(Space space, const std::string& label, const void* data, size_t bytes);
 void report_release(Space space, const std::string& label, const void* data, size_t bytes);
 

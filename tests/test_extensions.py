@@ -221,6 +221,9 @@ def test_another_configuration_of_kokkos_is_reported(sandbox):
 
 def test_a_program_that_embeds_python(sandbox):
     variable = sysconfig.get_config_var
+    library = f"libpython{variable('LDVERSION')}.*"
+    if not any(any(Path(variable(name)).glob(library)) for name in ("LIBDIR", "LIBPL")):
+        pytest.skip("this Python has no library to embed")
     folders = [f"-L{variable(name)}" for name in ("LIBDIR", "LIBPL")]
     links = [f"-lpython{variable('LDVERSION')}", "-Xlinker", f"-rpath={variable('LIBDIR')}"]
     links += ["-Xlinker", "--export-dynamic", *variable("LIBS").split()]

@@ -223,6 +223,38 @@ def test_a_variant_runs_inner_chains_side_by_side_with_the_same_result(backgroun
     np.testing.assert_allclose(results[-1], expected)
 
 
+def test_chains_that_feed_each_other_stay_in_order():
+    lib = kokkos.compile("""
+    double swapped(int steps, int n) {
+      double u[64], v[64], *p = u, *q = v;
+      for (int k = 0; k < 64; ++k) u[k] = v[k] = k;
+      for (int t = 0; t < steps; ++t) {
+        double sum = 0;
+        for (int k = 0; k < n; ++k) sum += p[k] * 0.01;
+        q[t] = sum;
+        double* old = p;
+        p = q, q = old;
+      }
+      return p[steps - 1];
+    }
+    double strided(int steps, int n, int stride) {
+      double u[64], v[64];
+      for (int k = 0; k < 64; ++k) u[k] = v[k] = k;
+      for (int t = 0; t < steps; ++t) {
+        double sum = v[t * stride];
+        for (int k = 0; k < n; ++k) sum = sum * 0.99 + u[k];
+        v[t * stride] = sum;
+      }
+      return v[0];
+    }""")
+    p, q, total = np.arange(64.0), np.arange(64.0), 0.0
+    for t in range(40):
+        q[t] = p[:50].sum() * 0.01
+        p, q = q, p
+        total = np.polyval([total, *range(50)], 0.99)
+    assert (lib.swapped(40, 50), lib.strided(40, 50, 0)) == pytest.approx((p[39], total))
+
+
 def test_a_few_slow_iterations_make_a_host_kernel_hot(background):
     wait = kokkos.compile("#include <unistd.h>\nvoid f(int64_t, int us) { usleep(us); }").f
     for _ in range(4):

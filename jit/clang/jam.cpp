@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/LoopUnrollAndJamPass.h>
@@ -23,22 +24,35 @@ bool carries_a_chain(const llvm::Loop& loop) {
   });
 }
 
-// Whether each store goes to an array that the loop touches through no other pointer. LLVM's pass
-// would try harder cases too, on the word of a dependence analysis that is known to err.
-bool stores_stand_apart(const llvm::Loop& loop, llvm::AAResults& aliases) {
+// Jamming keeps the order of the copies of one block, and changes any other. Alias analysis speaks
+// of one iteration only, so it is asked about whole arrays that are the same in all of them.
+bool may_reorder(const llvm::Instruction& one, const llvm::Instruction& other,
+                 const llvm::Loop& loop, llvm::AAResults& aliases) {
+  const auto array_of = [&](const llvm::Instruction& access) -> const llvm::Value* {
+    const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&access);
+    const llvm::Value* array = pointer != nullptr ? llvm::getUnderlyingObject(pointer) : nullptr;
+    return array != nullptr && loop.isLoopInvariant(array) ? array : nullptr;
+  };
+  const llvm::Value* first = array_of(one);
+  const llvm::Value* second = array_of(other);
+  return first != nullptr && second != nullptr &&
+         (one.getParent() == other.getParent() || aliases.isNoAlias(first, second));
+}
+
+// LLVM's pass checks this too, but on the word of a dependence analysis that is known to err.
+bool is_safe(const llvm::Loop& outer, const llvm::Loop& inner, llvm::AAResults& aliases) {
   std::vector<const llvm::Instruction*> accesses;
-  for (const llvm::BasicBlock* block : loop.blocks()) {
+  for (const llvm::BasicBlock* block : outer.blocks()) {
     for (const llvm::Instruction& step : *block) {
       if (step.mayReadOrWriteMemory()) accesses.push_back(&step);
     }
   }
   return llvm::all_of(accesses, [&](const llvm::Instruction* one) {
-    const llvm::Value* written = llvm::getLoadStorePointerOperand(one);
-    return !one->mayWriteToMemory() || llvm::all_of(accesses, [&](const llvm::Instruction* other) {
-      const llvm::Value* touched = llvm::getLoadStorePointerOperand(other);
-      return written != nullptr && touched != nullptr &&
-             (written == touched || aliases.isNoAlias(written, touched));
-    });
+    const auto stands_apart = [&](const llvm::Instruction* other) {
+      return may_reorder(*one, *other, outer, aliases);
+    };
+    return !one->mayWriteToMemory() ||
+           (!inner.contains(one) && llvm::all_of(accesses, stands_apart));
   });
 }
 
@@ -49,10 +63,10 @@ struct AskForJamming : llvm::PassInfoMixin<AskForJamming> {
          analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder()) {
       if (outer->getSubLoops().size() != 1) continue;
       const llvm::Loop& inner = *outer->getSubLoops()[0];
-      const auto writes = [](const llvm::Instruction& step) { return step.mayWriteToMemory(); };
+
       if (inner.getNumBlocks() == 1 && inner.getHeader()->size() <= longest_body &&
-          carries_a_chain(inner) && llvm::none_of(*inner.getHeader(), writes) &&
-          stores_stand_apart(*outer, analyses.getResult<llvm::AAManager>(function)))
+          carries_a_chain(inner) &&
+          is_safe(*outer, inner, analyses.getResult<llvm::AAManager>(function)))
         llvm::addStringMetadataToLoop(outer, "llvm.loop.unroll_and_jam.count", together);
     }
     return llvm::PreservedAnalyses::all();

@@ -110,7 +110,10 @@ def _bounds(view: _core.View, low: Any, high: Any) -> tuple[Any, Any]:
         low, high = 0, whole if low is None else low
     low = 0 if low is None else low
     if kind == "c":
-        return complex(low), complex(high)
+        low, high = complex(low), complex(high)
+        if not (low.real <= high.real and low.imag <= high.imag):
+            raise ValueError(f"fill_random: the range from {low} to {high} is empty")
+        return low, high
     if not low < high:
         raise ValueError(f"fill_random: the range from {low} to {high} is empty")
     if kind == "f":
