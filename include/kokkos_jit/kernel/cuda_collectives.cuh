@@ -42,7 +42,7 @@ __device__ Partial scan_block(Partial& mine) {
   if (lane == warp - 1) total_of(threadIdx.x / warp) = mine;
   __syncthreads();
   if (threadIdx.x < warp) {
-    Partial sum = total_of(lane < warps ? lane : 0);
+    Partial sum = lane < warps ? total_of(lane) : mine;
     scan_warp(sum);
     total_of(lane) = sum;
   }
