@@ -52,7 +52,7 @@ Selection select(const View& view, int axis, PyObject* item) {
     return {Selection::Kind::range, start, count, step};
   }
   // To NumPy a bool is a mask.
-  if (PyIndex_Check(item) == 0 || PyBool_Check(item)) {
+  if (PyIndex_Check(item) == 0 || is_bool(item)) {
     throw TypeMismatch(
         concat("a View takes integers, slices, None and ... as indices, not ", type_name(item)));
   }

@@ -65,7 +65,7 @@ constexpr bool is_pair = requires { typename Element::value_type; };
 template <class Integer>
 Integer to_integer(DType dtype, py::handle value) {
   // NumPy's bool has no __index__.
-  if (!PyLong_Check(value.ptr()) && type_name(value).starts_with("numpy.bool")) {
+  if (is_bool(value)) {
     return static_cast<Integer>(PyObject_IsTrue(value.ptr()));
   }
   const auto whole = py::reinterpret_steal<py::object>(PyNumber_Index(value.ptr()));

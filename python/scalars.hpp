@@ -21,6 +21,13 @@ inline bool is_scalar(py::handle object) {
          (mapping == nullptr || mapping->mp_length == nullptr);
 }
 
+// Python's or NumPy's.
+inline bool is_bool(py::handle object) {
+  return PyBool_Check(object.ptr()) ||
+         (!PyLong_Check(object.ptr()) &&
+          std::string_view(Py_TYPE(object.ptr())->tp_name).starts_with("numpy.bool"));
+}
+
 // The type that a number keeps as a kernel's argument.
 DType scalar_dtype(py::handle number);
 
