@@ -35,6 +35,9 @@ def flags() -> list[str]:
         words += ["-forward-unknown-to-host-compiler", "-x", "cu", "-cudart", "shared"]
         words += ["--extended-lambda", f"-arch={paths['kokkos_gpu']}"]
     words += [f"-I{folder}" for folder in dict.fromkeys(headers)]
+    # That hides the warnings in Kokkos's headers. The compiler's own folder must keep its place.
+    if paths["kokkos_include"] != "/usr/include":
+        words += ["-isystem", paths["kokkos_include"]]
     for folder in folders:
         words += [f"-L{folder}", "-Xlinker", f"-rpath={folder}"]
     # The libraries count even where they come before the source.
