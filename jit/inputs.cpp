@@ -107,9 +107,8 @@ bool is_unchanged(const std::string& line, const Places& places, bool can_compil
   return unchanged;
 }
 
-std::string assignment(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return concat(name, '=', value != nullptr ? value : "");
+std::string assignment(const Order& order, const std::string& name) {
+  return concat(name, '=', order.environment[name]);
 }
 
 bool has_its_compiler(const cache::Fields& entry, const Places& places) {
@@ -129,7 +128,7 @@ std::string first_change(const cache::Fields& entry, const Order& order) {
     // A node that cannot compile has no reason to load the modules of the one that did.
     if (name == "variable" && can_compile) {
       std::string variable = line.substr(0, line.find('='));
-      if (line != assignment(variable) && has_its_compiler(entry, places)) return variable;
+      if (line != assignment(order, variable) && has_its_compiler(entry, places)) return variable;
     }
   }
   return "";
@@ -150,8 +149,8 @@ bool record_input(cache::Fields& entry, const Places& places, const std::string&
   return !is_meanwhile(stamp.modified) && !is_meanwhile(stamp.touched);
 }
 
-void record_variable(cache::Fields& entry, const std::string& name) {
-  entry.add("variable", assignment(name));
+void record_variable(cache::Fields& entry, const Order& order, const std::string& name) {
+  entry.add("variable", assignment(order, name));
 }
 
 std::string users_inputs_digest(const cache::Fields& entry) {

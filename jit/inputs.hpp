@@ -20,7 +20,7 @@ bool record_input(cache::Fields& entry, const Places& places, const std::string&
                   int64_t since);
 
 // An environment variable that the compiler reads.
-void record_variable(cache::Fields& entry, const std::string& name);
+void record_variable(cache::Fields& entry, const Order& order, const std::string& name);
 
 // Of the inputs that are the user's own.
 std::string users_inputs_digest(const cache::Fields& entry);

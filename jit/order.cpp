@@ -14,9 +14,8 @@
 namespace kokkos_jit::jit {
 namespace {
 
-std::string find_program(const std::string& name) {
-  const char* path = std::getenv("PATH");
-  if (name.starts_with('/') || path == nullptr) return name;
+std::string find_program(const std::string& name, const std::string& path) {
+  if (name.starts_with('/')) return name;
   for (const std::string& folder : split(path, ":")) {
     std::string candidate = concat(folder, '/', name);
     if (folder.starts_with('/') && access(candidate.c_str(), X_OK) == 0) return candidate;
@@ -78,7 +77,8 @@ Places Order::places() const {
       {place::package, package_folder()},
       {place::kokkos_headers, installed(build.kokkos_include)},
       {place::kokkos_libraries, folder_of(installed(build.kokkos_library))},
-      {place::compiler, chosen.empty() ? std::string(build.compiler) : find_program(chosen)},
+      {place::compiler,
+       chosen.empty() ? std::string(build.compiler) : find_program(chosen, environment["PATH"])},
       {place::clang, std::string(build.clang_library)},
       {place::nvcc, std::string(build.nvcc)},
   };

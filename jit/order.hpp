@@ -12,6 +12,7 @@
 #include "cache/entry.hpp"
 #include "jit/request.hpp"
 #include "jit/settings.hpp"
+#include "support/environment.hpp"
 
 namespace kokkos_jit::jit {
 
@@ -34,6 +35,7 @@ inline constexpr const char* nvcc = "kj-nvcc";
 struct Order {
   Request request;
   std::shared_ptr<const Settings> settings;
+  Environment environment = {};  // a worker inherits it
 
   static Order decode(const cache::Fields& fields);
   cache::Fields encode() const;

@@ -29,7 +29,8 @@ void send(const cache::Fields& message) {
   }
 }
 
-pid_t spawn(const File& input, const File& output, bool background) {
+pid_t spawn(const File& input, const File& output, const Environment& environment,
+            bool background) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
@@ -48,7 +49,8 @@ pid_t spawn(const File& input, const File& output, bool background) {
   std::string priority = background ? "background" : "foreground";
   char* const arguments[] = {program.data(), priority.data(), nullptr};
   pid_t pid = 0;
-  const int error = posix_spawn(&pid, program.c_str(), &actions, &attributes, arguments, environ);
+  const int error = posix_spawn(&pid, program.c_str(), &actions, &attributes, arguments,
+                                environment.pointers().data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   errno = error;
@@ -86,8 +88,8 @@ WorkerProcess::WorkerProcess(const Order& order, bool background)
   if (pipe2(ends, O_CLOEXEC) != 0) throw_errno("pipe");
   pipe_ = File(ends[0]);
   const File workers_end(ends[1]);
-  pid_ =
-      spawn(File::in_memory("kokkos-jit-order", order.encode().encode()), workers_end, background);
+  pid_ = spawn(File::in_memory("kokkos-jit-order", order.encode().encode()), workers_end,
+               order.environment, background);
 }
 
 void WorkerProcess::take_messages() {

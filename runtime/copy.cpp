@@ -151,6 +151,16 @@ void fill(const View& dst, const Scalar& value) {
   if (on_device) device::fence(device::stream());
 }
 
+// As Kokkos's own zeroing does, this puts each page near the thread that will work on it.
+void touch_pages(const View& view) {
+  constexpr int64_t page = 4096;
+  host::in_parallel(host_threads(), [&](int32_t part, int32_t parts) {
+    const int64_t pages = view.bytes() / page;
+    for (int64_t n = pages * part / parts; n < pages * (part + 1) / parts; ++n)
+      view.address(0)[n * page] = 0;
+  });
+}
+
 void check_match(const View& dst, const View& src) {
   if (dst.type.dtype != src.type.dtype) {
     throw TypeMismatch(concat("deep_copy: '", dst.label(), "' holds ", row(dst.type.dtype).numpy,
@@ -171,6 +181,8 @@ View zeros(ViewType type, Extents shape, const std::string& label) {
   View view = View::allocate(type, shape, label);
   if (!home(view).runs_on_device && view.bytes() < bytes_per_thread) {
     std::memset(view.data, 0, view.bytes());
+  } else if (memory::arrives_zeroed(type.space, view.bytes())) {
+    touch_pages(view);
   } else {
     fill(view, Scalar());
   }

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <cstdlib>
 #include <optional>
 #include <vector>
 
@@ -56,7 +57,9 @@ class Allocated final : public Detached {
  public:
   // On the host, `block` is null and the elements lie right behind the record.
   static Allocated* make(Space space, const std::string& label, size_t bytes, void* block) {
-    void* room = ::operator new(sizeof(Allocated) + (block == nullptr ? alignment + bytes : 0));
+    const size_t size = sizeof(Allocated) + (block == nullptr ? alignment + bytes : 0);
+    void* room = memory::arrives_zeroed(space, bytes) ? std::calloc(size, 1) : std::malloc(size);
+    if (room == nullptr) throw std::bad_alloc();
     return ::new (room) Allocated(space, label, bytes, block);
   }
   Allocated(const Allocated&) = delete;
@@ -66,9 +69,8 @@ class Allocated final : public Detached {
     if (block_ != nullptr && kokkos_is_usable())
       device_blocks::give_back(backing(space_), block_, bytes_);
   }
-  // Without it, `delete` would pass the size of the record alone.
   // NOLINTNEXTLINE(misc-new-delete-overloads)
-  static void operator delete(void* self) { ::operator delete(self); }
+  static void operator delete(void* self) { std::free(self); }
 
   void* elements() {
     auto* const end = reinterpret_cast<char*>(this + 1);

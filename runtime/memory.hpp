@@ -31,6 +31,11 @@ Allocation allocate(Space space, const std::string& label, size_t bytes);
 void* borrow(Owner owner, std::string label);
 void retain(void* record);
 
+// Whether such an allocation holds zeros already, in pages that nobody has touched.
+constexpr bool arrives_zeroed(Space space, size_t bytes) {
+  return space == Space::host && bytes >= (size_t{32} << 20);
+}
+
 // Kokkos aborts if it frees after it is finalized, so then the memory is left to the process.
 void release(void* record) noexcept;
 

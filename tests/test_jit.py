@@ -221,6 +221,19 @@ def test_a_debugger_can_open_a_shim(sandbox):
     assert sandbox.quiet(script) == "True"
 
 
+def test_the_environment_may_change_while_workers_start(sandbox):
+    script = """
+        views = [kokkos.array(1, rank=rank) for rank in range(4)]
+        while kokkos.jit.stats()["pending"]:
+            for n in range(300):
+                os.environ[f"V{n}"] = "x"
+            for n in range(300):
+                del os.environ[f"V{n}"]
+    """
+    stats = sandbox.stats(script)
+    assert (stats["compiled"], stats["stderr"]) == (4, "")
+
+
 def test_a_closed_standard_stream_stays_closed(sandbox):
     # A GPU's driver opens files of its own as it starts.
     script = (

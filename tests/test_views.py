@@ -151,3 +151,12 @@ def test_mirrors(space):
     assert_equal(view, values)
     view.create_mirror_view()[0, 0] = 9
     assert (view.create_mirror()[0, 0] == 9) == kokkos.get_host_accessible(space)
+
+
+@pytest.mark.parametrize("count", [2**22 - 1, 2**22 + 1])
+def test_large_views_start_as_zeros_where_others_were(count):
+    for _ in range(3):
+        view = kokkos.array([count])
+        assert not np.asarray(view).any()
+        kokkos.deep_copy(view, 1)
+        del view

@@ -186,7 +186,7 @@ class Builder {
       files.insert(file);
       add_rivals(files, file);
     }
-    for (const std::string& name : toolchain.variables) record_variable(entry, name);
+    for (const std::string& name : toolchain.variables) record_variable(entry, order_, name);
     for (const std::string& line : inherited) files.erase(input_path(line));
     for (const std::string& file : files) {
       inputs_held_still_ &= record_input(entry, places_, file, began.count());
