@@ -61,11 +61,7 @@ void shape_block(Schedule& schedule, const Nest& nest, int64_t width, int64_t th
 }
 
 void schedule_device(Schedule& schedule, const Nest& nest, const Signature& signature, int levels) {
-  // A few large blocks would leave some multiprocessors idle and give others two.
-  const bool is_scarce = nest.count > 4 * block_threads && nest.count < 512 * block_threads &&
-                         signature.head.pattern == Pattern::loop;
-  shape_block(schedule, nest, has_mixed_layouts(signature) ? 16 : 64,
-              is_scarce ? 64 : block_threads);
+  shape_block(schedule, nest, has_mixed_layouts(signature) ? 16 : 64, block_threads);
   // Only as long as there are threads enough to fill the device.
   constexpr int64_t busy = int64_t{1} << 19;
   schedule.depth = levels == 0 || nest.count < 4 * busy ? 1
