@@ -24,7 +24,7 @@ std::optional<cache::Fields> find_runnable(cache::Store& store, const Order& ord
     const size_t choice = i == 0 ? first : i <= first ? i - 1 : i;
     auto settings = std::make_shared<Settings>(*order.settings);
     settings->set("ARCH", cpus[choice], "lookup");
-    if (auto entry = find_current(store, {request, settings}, &stale)) {
+    if (auto entry = find_current(store, {request, settings, order.environment}, &stale)) {
       last_served = choice;
       return entry;
     }

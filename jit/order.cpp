@@ -28,7 +28,8 @@ std::string find_program(const std::string& name, const std::string& path) {
 Order Order::decode(const cache::Fields& fields) {
   using cache::Fields;
   return {Request::decode(Fields::decode(fields["request"])),
-          std::make_shared<const Settings>(Settings::decode(Fields::decode(fields["settings"])))};
+          std::make_shared<const Settings>(Settings::decode(Fields::decode(fields["settings"]))),
+          Environment::now()};
 }
 
 cache::Fields Order::encode() const {

@@ -35,7 +35,7 @@ inline constexpr const char* nvcc = "kj-nvcc";
 struct Order {
   Request request;
   std::shared_ptr<const Settings> settings;
-  Environment environment = {};  // a worker inherits it
+  Environment environment;  // a worker inherits it
 
   static Order decode(const cache::Fields& fields);
   cache::Fields encode() const;

@@ -38,7 +38,7 @@ class Queue {
   }
 
   ShimPointer submit(Request request, bool awaited, bool loads = true) {
-    auto shim = std::make_shared<Shim>(Order{std::move(request), settings()});
+    auto shim = std::make_shared<Shim>(Order{std::move(request), settings(), Environment::now()});
     const std::lock_guard lock(mutex_);
     shim->awaited_ = awaited;
     shim->loads_ = loads;

@@ -24,7 +24,7 @@ std::string pack_for_sharing(std::vector<Request> wanted, const Interrupt& inter
     }
   }
 
-  const std::string ours = Order{{}, settings()}.key_parts()["kokkos-jit"];
+  const std::string ours = Order{{}, settings(), Environment::now()}.key_parts()["kokkos-jit"];
   size_t bytes = 0;
   const auto layers = store();
   for (const cache::Key& key : layers->keys(nullptr)) {

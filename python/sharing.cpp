@@ -26,7 +26,7 @@ py::bytes pack_requests(const py::list& encoded) {
 
 // Equal on two ranks if one's code serves the other.
 std::string chip() {
-  jit::Order order = {{}, jit::settings()};
+  jit::Order order = {{}, jit::settings(), Environment::now()};
   return cache::Digest::of(order.key_parts().encode() + (device::is_built() ? target_gpu() : ""))
       .hex();
 }

@@ -6,8 +6,11 @@
 
 namespace kokkos_jit {
 
-Environment::Environment() {
-  for (char** at = environ; at != nullptr && *at != nullptr; ++at) assignments_.emplace_back(*at);
+Environment Environment::now() {
+  Environment copy;
+  for (char** at = environ; at != nullptr && *at != nullptr; ++at)
+    copy.assignments_.emplace_back(*at);
+  return copy;
 }
 
 std::string Environment::operator[](std::string_view name) const {

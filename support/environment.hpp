@@ -12,7 +12,7 @@ namespace kokkos_jit {
 
 class Environment {
  public:
-  Environment();
+  static Environment now();
 
   // Empty if it is not set.
   std::string operator[](std::string_view name) const;
@@ -20,6 +20,8 @@ class Environment {
   std::vector<char*> pointers() const;
 
  private:
+  Environment() = default;
+
   std::vector<std::string> assignments_;
 };
 

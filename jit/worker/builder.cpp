@@ -142,7 +142,7 @@ class Builder {
     request.name = "precompiled " + attempt.prelude;
     request.attempts = {
         {attempt.needs, attempt.prelude, join(toolchain.precompile | std::views::drop(1), " ")}};
-    const Order order = {request, order_.settings};
+    const Order order = {request, order_.settings, order_.environment};
     if (auto entry = find_current(store_, order)) return std::move(*entry);
     try {
       return once(order, [&] {
