@@ -1,8 +1,11 @@
 #include "cache/bundle.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <system_error>
 
 #include "support/text.hpp"
 
@@ -45,24 +48,43 @@ Bundle::Bundle(File file, std::string path) : file_(std::move(file)), path_(std:
   if (header.size != size || header.count > (size - sizeof header) / sizeof(Slot))
     throw damaged("its size is wrong");
 
-  slots_.resize(header.count);
-  const std::string index = file_.read_at(sizeof header, header.count * sizeof(Slot));
-  if (Digest::of(index) != header.checksum) throw damaged("its index is garbled");
-  index.copy(reinterpret_cast<char*>(slots_.data()), index.size());
-  uint64_t end = sizeof header + index.size();
-  for (size_t i = 0; i < slots_.size(); ++i) {
+  // The index is checked as it is read, so that a false count costs no memory.
+  constexpr uint64_t slots_at_once = 1 << 16;
+  uint64_t end = sizeof header + (header.count * sizeof(Slot));
+  for (size_t i = 0; i < header.count; ++i) {
+    if (i == slots_.size()) {
+      const size_t more = std::min(slots_at_once, header.count - i);
+      slots_.resize(i + more);
+      file_.read_at(sizeof header + (i * sizeof(Slot)), more * sizeof(Slot))
+          .copy(reinterpret_cast<char*>(&slots_[i]), more * sizeof(Slot));
+    }
     const Slot& slot = slots_[i];
     if (slot.offset != end || slot.size > size - end || (i > 0 && slots_[i - 1].key >= slot.key))
       throw damaged("its index is out of order");
     end += slot.size;
   }
+  if (Digest::of(bytes_of(slots_.data(), slots_.size())) != header.checksum)
+    throw damaged("its index is garbled");
   if (end != size) throw damaged("its index does not cover it");
 }
 
 std::optional<std::string> Bundle::read(const Key& key) {
   const auto slot = std::ranges::lower_bound(slots_, key, {}, &Slot::key);
   if (slot == slots_.end() || slot->key != key) return std::nullopt;
-  return file_.read_at(slot->offset, slot->size);
+  try {
+    // A large entry must begin like one before memory is spent on it.
+    if (slot->size > (size_t{64} << 20) &&
+        sealed_size(file_.read_at(slot->offset, entry_header_size)) != slot->size)
+      throw Damaged("its size is wrong");
+    return file_.read_at(slot->offset, slot->size);
+  } catch (const std::system_error& error) {
+    // On NFS, a file that another node replaces is gone even for those who have it open.
+    if (error.code().value() != ESTALE) throw;
+    const Bundle anew(File(path_, O_RDONLY), path_);
+    const auto moved = std::ranges::find(anew.slots_, key, &Slot::key);
+    if (moved == anew.slots_.end()) return std::nullopt;
+    return anew.file_.read_at(moved->offset, moved->size);
+  }
 }
 
 std::vector<Key> Bundle::keys(const Key* like) {

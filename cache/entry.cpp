@@ -19,7 +19,7 @@ struct Header {
   Key key;
   Digest checksum;
 };
-static_assert(sizeof(Header) == 56, "the entry header changed: raise entry_version");
+static_assert(sizeof(Header) == entry_header_size, "the entry header changed: raise entry_version");
 
 Header header_of(std::string_view bytes) {
   Header header = {};

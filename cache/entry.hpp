@@ -26,6 +26,7 @@ bool are_siblings(const Key& a, const Key& b);
 
 inline constexpr std::array<char, 8> entry_magic = {'K', 'J', 'E', 'N', 'T', 'R', 'Y', '\n'};
 inline constexpr uint64_t entry_version = 1;
+inline constexpr size_t entry_header_size = 56;
 
 std::string seal(const Key& key, const Fields& fields);
 Fields unseal(const Key& key, std::string_view bytes);

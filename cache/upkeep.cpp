@@ -1,7 +1,9 @@
 #include "cache/upkeep.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -27,6 +29,12 @@ void for_each_file(const std::string& root, const Visit& visit) {
                  std::max(status.st_atime, status.st_mtime)},
           file.suffix);
   }
+}
+
+// There, replacing a file takes it from the jobs on other nodes that have it open.
+bool exists_on_nfs(const std::string& path) {
+  struct statfs about = {};
+  return statfs(path.c_str(), &about) == 0 && about.f_type == NFS_SUPER_MAGIC;
 }
 
 }  // namespace
@@ -71,6 +79,11 @@ void prune_after_publishing(const std::string& root, uint64_t capacity, const Ke
 }
 
 size_t export_bundle(Store& store, const std::string& path) {
+  if (exists_on_nfs(path)) {
+    throw std::runtime_error(concat(path,
+                                    " is on NFS, where replacing it would take it from running "
+                                    "jobs; export under a new name, or remove it first"));
+  }
   std::map<Key, std::string> sealed;
   for (const Key& key : store.keys(nullptr, Store::Trouble::throws)) {
     const std::optional<Fields> entry = store.find(key);

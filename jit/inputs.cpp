@@ -1,6 +1,7 @@
 #include "jit/inputs.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -36,6 +37,11 @@ std::optional<Stamp> stamp_of(const std::string& path) {
 }
 
 constexpr const char* unreadable = "unreadable";
+constexpr const char* present = "present";
+
+std::string presence_of(const std::string& path) {
+  return access(path.c_str(), R_OK) == 0 ? present : unreadable;
+}
 
 std::string digest_of(const std::string& path) {
   try {
@@ -49,19 +55,10 @@ bool is_program(const std::string& path) {
   return path == place::compiler || path == place::clang || path == place::nvcc;
 }
 
-bool belongs_to_user(const Places& places, const std::string& path) {
-  if (path.starts_with(place::include) || path.starts_with(place::library)) return true;
-  if (!path.starts_with('/') || path.starts_with("/usr/include/") || path.starts_with("/usr/lib/"))
-    return false;
-  return std::ranges::none_of(
-      std::array{place::compiler, place::clang, place::nvcc}, [&](const char* program) {
-        const std::string prefix = folder_of(folder_of(places.at(program)));
-        return prefix.size() > std::string_view("/usr").size() && path.starts_with(prefix + '/');
-      });
-}
-
 // In place of a stamp, for a file that may be edited at any time and is always read.
 constexpr std::string_view users = "user";
+// The same for one outside the user's folders, which a node that cannot compile need not have.
+constexpr std::string_view named = "named";
 
 // An input is stored as "<stamp> <digest> <path>".
 struct Input {
@@ -94,8 +91,9 @@ bool is_unchanged(const std::string& line, const Places& places, bool can_compil
   if (!can_compile && !line.starts_with(users)) return true;
   const Input input(line);
   const std::string file = resolve(places, input.path);
-  if (input.stamp == users) {
-    const std::string digest = digest_of(file);
+  if (is_chosen_input(line)) {
+    const bool was_read = input.digest != present && input.digest != unreadable;
+    const std::string digest = was_read ? digest_of(file) : presence_of(file);
     return digest == input.digest || (digest == unreadable && !can_compile);
   }
   const std::string question = line + file;
@@ -136,13 +134,30 @@ std::string first_change(const cache::Fields& entry, const Order& order) {
 
 }  // namespace
 
-bool record_input(cache::Fields& entry, const Places& places, const std::string& path,
+bool belongs_to_user(const Places& places, const std::string& path) {
+  if (path.starts_with(place::include) || path.starts_with(place::library)) return true;
+  if (!path.starts_with('/') || path.starts_with("/usr/include/") || path.starts_with("/usr/lib/"))
+    return false;
+  return std::ranges::none_of(
+      std::array{place::compiler, place::clang, place::nvcc}, [&](const char* program) {
+        const std::string prefix = folder_of(folder_of(places.at(program)));
+        return prefix.size() > std::string_view("/usr").size() && path.starts_with(prefix + '/');
+      });
+}
+
+bool record_input(cache::Fields& entry, const Places& places, const std::string& path, Use use,
                   int64_t since) {
   const std::string file = resolve(places, path);
-  const std::string digest = is_program(path) ? "-" : digest_of(file);
+  const std::string digest = use == Use::tried  ? presence_of(file)
+                             : is_program(path) ? "-"
+                                                : digest_of(file);
   const Stamp stamp = stamp_of(file).value_or(Stamp());
-  entry.add("input", concat(belongs_to_user(places, path) ? std::string(users) : stamp.text(), ' ',
-                            digest, ' ', path));
+  const bool was_read = digest != present && digest != unreadable;
+  const bool is_users = belongs_to_user(places, path) && (was_read || !path.starts_with('/'));
+  entry.add("input", concat(is_users                 ? std::string(users)
+                            : use == Use::brought_in ? stamp.text()
+                                                     : std::string(named),
+                            ' ', digest, ' ', path));
   // A time in the future is a wrong clock, not an edit.
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
   const auto is_meanwhile = [&](int64_t time) { return since <= time && time <= now.count(); };
@@ -153,15 +168,32 @@ void record_variable(cache::Fields& entry, const Order& order, const std::string
   entry.add("variable", assignment(order, name));
 }
 
+bool is_chosen_input(const std::string& record) {
+  return record.starts_with(users) || record.starts_with(named);
+}
+
 std::string users_inputs_digest(const cache::Fields& entry) {
   std::string records;
   for (const auto& [name, line] : entry) {
-    if (name == "input" && line.starts_with(users)) records += line;
+    if (name == "input" && is_chosen_input(line)) records += line;
   }
   return cache::Digest::of(records).hex();
 }
 
 std::string input_path(const std::string& record) { return Input(record).path; }
+
+std::optional<std::string> InputVersions::admit(const cache::Fields& entry) {
+  auto digests = digests_;
+  for (const std::string& line : entry.all("input")) {
+    const Input input(line);
+    std::string& seen = digests.try_emplace(input.path, input.digest).first->second;
+    // A file that was only looked for fits any content.
+    if (seen == present && input.digest != unreadable) seen = input.digest;
+    if (seen != input.digest && (input.digest != present || seen == unreadable)) return input.path;
+  }
+  digests_ = std::move(digests);
+  return std::nullopt;
+}
 
 std::optional<cache::Fields> find_current(cache::Store& store, const Order& order,
                                           std::string* stale) {

@@ -19,7 +19,10 @@ struct Build {
   std::string_view compiler;
   std::string_view compiler_id;
   std::string_view compiler_version;
-  std::string_view gcc_folder;     // the compiler's, so that clang uses the same C++ library
+  std::string_view gcc_folder;    // the compiler's, so that clang uses the same C++ library
+  std::string_view link_folders;  // those that it searches by itself, with colons between
+  // The C library's macros that Kokkos's headers may bring and the lean ones do not, with blanks.
+  std::string_view library_macros;
   std::string_view clang_library;  // empty without LLVM
   std::string_view nvcc;           // empty without CUDA
   std::string_view cuda_runtime;

@@ -73,6 +73,8 @@ bool read_fit(Options& options, const std::string& text) {
 
 constexpr std::string_view index_modes[] = {"auto", "int32", "int64"};
 constexpr std::string_view check_levels[] = {"off", "basic", "max"};
+constexpr std::string_view fusings[] = {"off", "on", "auto"};
+constexpr std::string_view header_kinds[] = {"auto", "full"};
 
 struct Option {
   std::string_view name;
@@ -109,6 +111,15 @@ constexpr Option option_rows[] = {
      },
      [](const Options& o) { return concat(o.gpu_slab_mib); }},
     {"fast-math", "on or off", read_flag<&Options::fast_math>, show_flag<&Options::fast_math>},
+    {"fma", "auto, on or off",
+     [](Options& o, const std::string& text) {
+       return read_choice(o.fma, truth_of(text) == true ? "on" : text, fusings);
+     },
+     [](const Options& o) { return concat(fusings[static_cast<int>(o.fma)]); }},
+    {"jam", "on or off", read_flag<&Options::jam>, show_flag<&Options::jam>},
+    {"headers", "auto or full",
+     [](Options& o, const std::string& text) { return read_choice(o.headers, text, header_kinds); },
+     [](const Options& o) { return concat(header_kinds[static_cast<int>(o.headers)]); }},
 };
 
 template <class Rows>

@@ -11,6 +11,8 @@ namespace kokkos_jit::jit {
 struct KernelOptions {
   enum class IndexMode { automatic, int32, int64 };
   enum class Checks { off, basic, max };
+  enum class Fusing { off, on, automatic };
+  enum class Headers { automatic, full };
 
   // Takes in text such as "advanced, par-tile=32x4x4, errctl=basic". A mode or passes replace the
   // present ones; options that it does not name stay. Throws std::invalid_argument.
@@ -39,6 +41,9 @@ struct KernelOptions {
   int gpu_halo = 0;
   int gpu_slab_mib = 64;
   bool fast_math = false;
+  Fusing fma = Fusing::automatic;
+  bool jam = true;
+  Headers headers = Headers::automatic;
 };
 
 }  // namespace kokkos_jit::jit

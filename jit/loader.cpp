@@ -49,8 +49,9 @@ std::string linked_name(void* library, const std::string& path) {
 
 // The dynamic loader gives each name to the first library that had it.
 void require_bound(const std::string& path) {
-  void* wanted =
-      path.starts_with('/') && !path.ends_with(".a") ? dlopen(path.c_str(), RTLD_LAZY) : nullptr;
+  if (!path.starts_with('/') || path.ends_with(".a")) return;
+  // The loader would also answer a link's path with the file that it pointed to at first.
+  void* wanted = dlopen(std::filesystem::weakly_canonical(path).c_str(), RTLD_LAZY);
   if (wanted == nullptr) return;
   const std::string name = linked_name(wanted, path);
   void* bound = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
@@ -63,12 +64,32 @@ void require_bound(const std::string& path) {
 
 }  // namespace
 
+std::string replaced_library(const std::vector<std::string>& libraries) {
+  if (libraries.empty()) return "";
+  constexpr std::string_view mark = " (deleted)";
+  for (const std::string& line : split(read_file("/proc/self/maps"), "\n")) {
+    if (!line.ends_with(mark) || line.find('/') == std::string::npos) continue;
+    std::string file = line.substr(0, line.size() - mark.size()).substr(line.find('/'));
+    for (const std::string& library : libraries) {
+      if (library.starts_with('/') ? std::filesystem::weakly_canonical(library) == file
+                                   : name_of(file).starts_with(concat("lib", library, ".so")))
+        return file;
+    }
+  }
+  return "";
+}
+
 void share_kokkos() {
   dlopen(installed(build.kokkos_library).c_str(), RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
 const void* load(const cache::Fields& entry, const std::vector<std::string>& libraries) {
-  if (!entry["uses Kokkos"].empty()) share_kokkos();
+  if (!entry["uses Kokkos"].empty()) {
+    share_kokkos();
+    // A shim holds no path, so that it can move. It finds this library by its name, once loaded.
+    dlopen((folder_of(installed(build.kokkos_library)) + "/libkokkoscontainers.so").c_str(),
+           RTLD_NOW);
+  }
   const File copy = File::in_memory("kokkos-jit-shim", entry["product"]);
   void* handle = dlopen(fresh_path(copy.descriptor()).c_str(), RTLD_NOW | RTLD_LOCAL);
   const void* code = handle != nullptr ? dlsym(handle, "kokkos_jit_entry") : nullptr;

@@ -98,4 +98,10 @@ std::string resolve(const Places& places, const std::string& path) {
   return found == places.end() ? path : found->second + path.substr(end);
 }
 
+std::string resolve_all(const Places& places, std::string text) {
+  for (const auto& [name, target] : places)
+    text = replace_all(std::move(text), concat(name, '/'), concat(target, '/'));
+  return text;
+}
+
 }  // namespace kokkos_jit::jit

@@ -47,5 +47,7 @@ struct Order {
 
 // `path` with its leading name of a place, if it has one, spelled out.
 std::string resolve(const Places& places, const std::string& path);
+// The same for every path in a compiler's message.
+std::string resolve_all(const Places& places, std::string text);
 
 }  // namespace kokkos_jit::jit

@@ -123,6 +123,7 @@ class Queue {
     WorkerProcess worker;
     Clock::time_point started;
     bool withdrawn = false;
+    bool promoted = false;
   };
 
   Queue() {
@@ -243,7 +244,11 @@ class Queue {
     });
     if (found == pending_.end()) return nullptr;
     const int jobs = (*found)->order_.settings->jobs();
-    if (std::ssize(jobs_) >= ((*found)->awaited_ ? jobs : std::max(1, jobs / 2))) return nullptr;
+    const auto in_background = [](const Job& job) { return job.shim->is_background(); };
+    if (std::ssize(jobs_) >= jobs ||
+        ((*found)->is_background() &&
+         std::ranges::count_if(jobs_, in_background) >= std::max(1, jobs / 2)))
+      return nullptr;
     (*found)->state_ = State::compiling;
     return *found;
   }
@@ -294,7 +299,7 @@ class Queue {
 
   void start_worker(const ShimPointer& shim) {
     std::unique_lock lock(mutex_);
-    const bool background = !shim->awaited_;
+    const bool background = shim->is_background();
     lock.unlock();
     const std::lock_guard still(fragile_);
     jobs_.push_back({shim, WorkerProcess(shim->order_, background), Clock::now()});
@@ -303,7 +308,11 @@ class Queue {
   // Sleeps until a caller rings or a worker speaks.
   void listen() {
     std::vector<pollfd> sources = {{doorbell_.descriptor(), POLLIN, 0}};
-    for (const Job& job : jobs_) sources.push_back({job.worker.descriptor(), POLLIN, 0});
+    for (Job& job : jobs_) {
+      sources.push_back({job.worker.descriptor(), POLLIN, 0});
+      const std::lock_guard lock(mutex_);
+      if (job.shim->blocks_a_caller_ && !std::exchange(job.promoted, true)) job.worker.promote();
+    }
     poll(sources.data(), sources.size(), jobs_.empty() ? -1 : 1000);
     eventfd_t rings = 0;
     eventfd_read(doorbell_.descriptor(), &rings);
@@ -352,9 +361,9 @@ class Queue {
     }
     const std::lock_guard lock(mutex_);
     for (const auto& [name, value] : entry) {
-      if (!shim->loads_ ||
-          (name != "input" && (name != "product" || product == Product::interface)))
-        shim->details_.add(name, value);
+      const bool is_needed = name == "input" ? is_chosen_input(value)
+                                             : name != "product" || product == Product::interface;
+      if (!shim->loads_ || is_needed) shim->details_.add(name, value);
     }
     if (product == Product::shim) ++(compiled ? stats_.compiled : stats_.cache_hits);
     if (product == Product::specialization) ++stats_.specialized;

@@ -44,7 +44,7 @@ class Shim {
   bool is_ready() const { return entry_.load(std::memory_order_acquire) != nullptr; }
   // Whether it is queued or being built.
   bool is_pending() const { return state_ < State::loaded; }
-  // Once it is ready: its cache entry, less the inputs and the code if that was loaded.
+  // Once it is ready: its cache entry, less the installed inputs and the code if that was loaded.
   const cache::Fields& details() const { return details_; }
   const Order& order() const { return order_; }
   const Request& request() const { return order_.request; }
@@ -53,6 +53,8 @@ class Shim {
  private:
   friend class Queue;
   enum class State { unseen, looking, missing, compiling, loaded, rejected, broken, deferred };
+
+  bool is_background() const { return !awaited_ && !blocks_a_caller_; }
 
   const Order order_;
   std::atomic<const void*> entry_ = nullptr;

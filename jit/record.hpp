@@ -1,6 +1,6 @@
-// KOKKOS_JIT_RECORD: what a run asked for, so that another machine can compile it ahead.
+// KOKKOS_JIT_RECORD: what a run asked for, so that another machine or release can compile it ahead.
 //
-//   record := entry*        each under the key of all zeros, holding one request
+//   record := entry*        each under the key of all zeros, holding the recipe of one request
 #pragma once
 
 #include <string>
@@ -12,7 +12,7 @@ namespace kokkos_jit::jit {
 
 // Trouble is a warning.
 void append_to_record(const std::string& path, const Request& request);
-// Each intact request once. Damage is a warning, or cache::Damaged if nothing is intact.
-std::vector<Request> read_record(const std::string& path);
+// Each intact recipe once. Damage is a warning, or cache::Damaged if nothing is intact.
+std::vector<cache::Fields> read_record(const std::string& path);
 
 }  // namespace kokkos_jit::jit

@@ -9,7 +9,12 @@ constexpr std::pair<const char*, bool Style::*> style_names[] = {
     {"debug", &Style::debug},
     {"scalar", &Style::scalar},
     {"fast math", &Style::fast_math},
-    {"check bounds", &Style::check_bounds}};
+    {"check bounds", &Style::check_bounds},
+    {"jams", &Style::jams},
+    {"has variants", &Style::has_variants},
+    {"always fuses", &Style::always_fuses},
+    {"never fuses", &Style::never_fuses},
+    {"reports truncation", &Style::reports_truncation}};
 
 template <class Enum>
 Enum letter_of(const std::string& text, std::string_view valid) {
@@ -29,6 +34,7 @@ Request Request::decode(const cache::Fields& fields) {
     const auto needs = static_cast<Needs>(letter_of<char>(attempt["needs"], "012345") - '0');
     request.attempts.push_back({needs, attempt["prelude"], attempt["source"]});
   }
+  request.users_text = fields["user's text"];
   request.gpu = fields["gpu"];
   for (const auto& [name, member] : style_names) request.style.*member = !fields[name].empty();
   request.facts = fields["facts"];
@@ -50,6 +56,7 @@ cache::Fields Request::encode() const {
     parts.add("source", attempt.source);
     fields.add("attempt", parts.encode());
   }
+  fields.add("user's text", users_text);
   fields.add("gpu", gpu);
   for (const auto& [word, member] : style_names) {
     if (style.*member) fields.add(word, "yes");

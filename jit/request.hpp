@@ -35,13 +35,21 @@ struct Style {
   bool scalar = false;
   bool fast_math = false;
   bool check_bounds = false;
+  bool jams = false;
+  bool has_variants = false;  // which must round as it does
+  // With neither, it fuses where `has_variants` allows.
+  bool always_fuses = false;
+  bool never_fuses = false;
+  bool reports_truncation = false;  // of a floating-point number to an integer
 };
 
 struct Request {
   std::string name;  // what a person calls it
   Product product = Product::shim;
   std::vector<Attempt> attempts;  // the first that compiles is taken; the last one's error is shown
-  std::string gpu;                // such as "sm_90"; empty for host code
+  // The part of each attempt that is the user's, with headers and meaning to look after.
+  std::string users_text;
+  std::string gpu;  // such as "sm_90"; empty for host code
   Style style;
   std::string facts;    // a kernel's table of abi::fact, with commas; "?" for unknown
   std::string bitcode;  // if set, it is compiled in place of the source
@@ -50,6 +58,8 @@ struct Request {
   std::string same_inputs_as;
   std::vector<std::string> include_dirs;  // absolute
   std::vector<std::string> libraries;     // absolute paths, or names for -l
+  // For a run record, what its name does not say about how to make it again. It is not encoded.
+  cache::Fields recipe;
 
   static Request decode(const cache::Fields& fields);
   cache::Fields encode() const;

@@ -8,6 +8,7 @@
 
 #include "jit/kernel_options.hpp"
 #include "jit/setting_values.hpp"
+#include "support/cores.hpp"
 #include "support/fork_safe.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -38,9 +39,8 @@ constexpr Setting table[] = {
      [](std::string_view text) { return values::one_of(text, {"background", "lazy", "never"}); },
      false},
     {"JOBS", "Compilers at once on a node, for one user", "a whole number from 1 to 4096",
-     "the cores, at most 16",
-     [] { return concat(std::clamp(sysconf(_SC_NPROCESSORS_ONLN), 1L, 16L)); }, values::count,
-     false},
+     "the job's cores, at most 16", [] { return concat(std::min<size_t>(job_cores().size(), 16)); },
+     values::count, false},
     {"TIMEOUT", "Time limit of one compile", "seconds, above 0", "300",
      [] { return concat("300"); }, values::seconds, false},
     {"CXX", "The host compiler", "a program's name or path",

@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "jit/installation.hpp"
+#include "support/cores.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -40,14 +41,17 @@ pid_t spawn(const File& input, const File& output, const Environment& environmen
   // A process group of its own keeps the terminal's Ctrl-C from it.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  sigset_t none;
-  sigemptyset(&none);
-  posix_spawnattr_setsigmask(&attributes, &none);
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, waiting_signal);
+  posix_spawnattr_setsigmask(&attributes, &blocked);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
 
   std::string program = package_folder() + "/kokkos-jit-worker";
   std::string priority = background ? "background" : "foreground";
   char* const arguments[] = {program.data(), priority.data(), nullptr};
+  // The worker inherits this thread's cores.
+  move_to_cores(job_cores());
   pid_t pid = 0;
   const int error = posix_spawn(&pid, program.c_str(), &actions, &attributes, arguments,
                                 environment.pointers().data());
@@ -121,6 +125,7 @@ std::optional<Result> WorkerProcess::receive() {
                                     : "the worker ended without an answer"};
 }
 
+void WorkerProcess::promote() const { ::kill(pid_, waiting_signal); }
 void WorkerProcess::stop() const { ::kill(pid_, SIGTERM); }
 void WorkerProcess::kill() const { ::kill(pid_, SIGKILL); }
 

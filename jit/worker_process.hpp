@@ -10,6 +10,7 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <csignal>
 #include <optional>
 #include <string>
 
@@ -18,6 +19,9 @@
 #include "support/file.hpp"
 
 namespace kokkos_jit::jit {
+
+// A worker starts with this blocked and never takes it, so it stays pending once it is sent.
+inline constexpr int waiting_signal = SIGUSR1;
 
 struct Result {
   enum class Kind : char {
@@ -52,6 +56,8 @@ class WorkerProcess {
 
   // Takes in what has arrived. Once the worker has ended, reaps it and gives its result.
   std::optional<Result> receive();
+  // Tells it that a caller now waits for its result.
+  void promote() const;
   // Asks it to end its compiler and clean up.
   void stop() const;
   void kill() const;

@@ -4,12 +4,12 @@ find_package(pybind11 2.13 CONFIG REQUIRED)
 # The objects are apart from the module so that Kokkos's compile options, and with them nvcc, do not
 # reach them.
 add_library(bindings OBJECT
-  buffer.cpp c_api.cpp cache.cpp complex.cpp copying.cpp creation.cpp cuda_interface.cpp dlpack.cpp
-  enums.cpp errors.cpp foreign.cpp generic_casters.cpp handles.cpp indexing.cpp jit.cpp kernels.cpp
-  launching.cpp lifecycle.cpp module.cpp native.cpp pickling.cpp policies.cpp precompile.cpp
-  producers.cpp scalars.cpp sharing.cpp tools.cpp view_base.cpp view_classes.cpp)
+  array_interface.cpp buffer.cpp c_api.cpp cache.cpp collection.cpp complex.cpp copying.cpp creation.cpp
+  dlpack.cpp enums.cpp errors.cpp foreign.cpp generic_casters.cpp handles.cpp indexing.cpp jit.cpp
+  kernels.cpp launching.cpp lifecycle.cpp module.cpp native.cpp pickling.cpp policies.cpp precompile.cpp
+  producers.cpp scalars.cpp sharing.cpp stream_order.cpp tools.cpp view_base.cpp view_classes.cpp)
 target_link_libraries(bindings PRIVATE pybind11::module)
-set_target_properties(bindings PROPERTIES UNITY_BUILD_BATCH_SIZE 14)
+set_target_properties(bindings PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_compile_options(bindings PRIVATE -mcx16)
 endif()

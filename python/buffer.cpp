@@ -94,7 +94,8 @@ View import_buffer(py::handle object, const std::string* label) {
                            {buffer->shape, static_cast<size_t>(buffer->ndim)},
                            buffer->strides,
                            1};
-  return adopt(array, {end_borrowing, held.release()}, label);
+  return adopt(array, {end_borrowing, held.release(), has_private_memory(object), buffer->obj, 1},
+               label);
 }
 
 int export_buffer(PyObject* self, Py_buffer* buffer, int flags) {

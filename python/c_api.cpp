@@ -4,20 +4,37 @@
 #include "kokkos_jit/interop/abi.hpp"
 #include "python/foreign.hpp"
 #include "python/generic_casters.hpp"
+#include "python/stream_order.hpp"
 #include "runtime/execution.hpp"
 
 namespace kokkos_jit::python {
 namespace {
 
-bool lend(const View& view, const abi::Wanted& wanted, abi::View& out) {
+// Nothing tells when the function has returned, but its caster then gives up its share. With a
+// share of its own making, that waits for whatever the function has left running.
+void* settling_share(const View& view) {
+  const auto release = [](void* held) {
+    settle_device();
+    delete static_cast<View*>(held);
+  };
+  return memory::borrow({release, new View(view)}, view.label());
+}
+
+bool lend(const View& view, bool is_fresh, const abi::Wanted& wanted, abi::View& out) {
   if (!is_running() || !accepts(wanted, view) || has_negative_stride(view)) return false;
+  StreamOrder order;
+  order.add(view, is_fresh);
   if (row(view.residence).device_accessible) {
     if (wanted.type.space == Space::host) device::fence();
-    // The function may leave work running.
-    note_launch(device::stream());
+    // The function may return a value, and may leave work running.
+    note_launch(gather_streams());
   }
   out = view;
-  if (view.record != nullptr) memory::retain(view.record);
+  if (!is_fresh && order.needs_finishing()) {
+    out.record = settling_share(view);
+  } else if (view.record != nullptr) {
+    memory::retain(view.record);
+  }
   return true;
 }
 
@@ -25,11 +42,11 @@ bool lend(const View& view, const abi::Wanted& wanted, abi::View& out) {
 bool view_from_python(void* object, const abi::Wanted* wanted, bool convert, abi::View* out) {
   const py::handle source = static_cast<PyObject*>(object);
   try {
-    if (is_view(source)) return lend(view_of(source), *wanted, *out);
+    if (is_view(source)) return lend(view_of(source), /*is_fresh=*/false, *wanted, *out);
     if (!convert && !is_numpy_array(source)) return false;
     if (!is_array(source) || PyCapsule_CheckExact(source.ptr())) return false;
     require_running();
-    return lend(as_view(source), *wanted, *out);
+    return lend(as_view(source), /*is_fresh=*/true, *wanted, *out);
   } catch (const std::exception&) {
     return false;
   }

@@ -21,6 +21,8 @@ struct WrongIndexCount : std::logic_error {
 void define_errors(py::module_& module);
 // Sets Python's error from the C++ exception in flight.
 void set_error() noexcept;
+// Issues a kokkos.CompileWarning, which a filter may turn into an exception.
+void warn_about_source(const std::string& message);
 
 // Takes over a new reference from Python's C API, or throws the error that it set.
 inline py::object checked(PyObject* object) {
@@ -106,7 +108,8 @@ int status(const Body& body) {
   return result != nullptr ? 0 : -1;
 }
 
-// Lets other threads run. `finalize` and exit wait until no such scope is open.
+// Lets other threads run, if Kokkos can bear that. `finalize` and exit wait until no such scope is
+// open.
 class Unlocked {
  public:
   explicit Unlocked(bool worthwhile = true) {
@@ -142,6 +145,10 @@ class InCallback {
 
 // The interrupt of a wait without the GIL: throws on Ctrl-C, and when Kokkos is to end.
 void check_interrupts();
+
+// The interrupt of a launch: throws on Ctrl-C alone. A handler of the program's own, which may save
+// a checkpoint, is left until the arrays are whole again.
+void check_keyboard();
 
 bool interpreter_is_reachable();
 

@@ -101,6 +101,7 @@ py::object deep_copy_method(py::handle self, Call call) {
 void assign(const View& dst, py::handle value) {
   require_running();
   if (is_scalar(value)) return copy_from(dst, value);
+  refuse_masked(value);
   const bool is_plain = !is_array(value);
   if (is_plain && (PySequence_Check(value.ptr()) == 0 || PyUnicode_Check(value.ptr()))) {
     throw TypeMismatch(concat("cannot assign a ", type_name(value), " to a View"));

@@ -21,6 +21,7 @@ struct Wish {
   std::optional<Layout> layout;
   Trait trait = Trait::managed;
   bool dynamic = false;
+  bool rereads = false;  // a layout that contradicts the array says how to read its memory
 };
 
 template <class Enum>
@@ -77,18 +78,28 @@ void declare_space(View& view, Space space) {
   view.type.space = space;
 }
 
-// The true strides stay, with the two exceptions that pykokkos-base's callers rely on: another
-// shape, or LayoutLeft over a C-ordered array, reads the same memory afresh.
+// Each value stays at its index, or under another shape at its place in the order of the memory.
+// Only pykokkos's `unmanaged_array` reads a C-ordered array afresh as LayoutLeft.
 void lay_out(View& view, const Wish& wish) {
   const bool reshapes = wish.shape && !std::ranges::equal(Extents(*wish.shape), view.shape());
   const bool reorders = wish.layout == Layout::left && view.fits(Layout::right);
+  if (wish.layout && !view.fits(*wish.layout) && !wish.rereads) {
+    throw std::invalid_argument(concat(
+        "cannot wrap an array in ", row(view.type.layout).name, " as ", row(*wish.layout).name,
+        "; wrap it as it is or transposed, or deep_copy it into a new View"));
+  }
   if (reshapes) {
     const View whole = view;
     if (!whole.fits(Layout::right) && !whole.fits(Layout::left)) {
       throw std::invalid_argument("only a contiguous array can be wrapped with another shape");
     }
     view.type.layout = wish.layout.value_or(whole.type.layout);
+    const Layout named = view.type.layout;
+    // LayoutStride says nothing of the order.
+    if (named == Layout::stride)
+      view.type.layout = whole.fits(Layout::right) ? Layout::right : Layout::left;
     view.set_shape(*wish.shape);
+    view.type.layout = named;
     if (view.size() > whole.size()) {
       throw std::invalid_argument(concat("shape ", format_shape(view.shape()), " needs ",
                                          view.size(), " elements, but the array has ",
@@ -102,8 +113,17 @@ void lay_out(View& view, const Wish& wish) {
   }
 }
 
+// A PyTorch tensor's DLPack keeps the tensor alive where the garbage collector cannot see it. An
+// alias of it serves as well, and has none of its attributes.
+py::object lender_for(py::handle source) {
+  const bool is_tensor = !is_numpy_array(source) && !is_view(source) &&
+                         py::hasattr(py::type::handle_of(source), "detach") &&
+                         py::getattr(source, "requires_grad", Py_True).ptr() == Py_False;
+  return is_tensor ? source.attr("detach")() : py::reinterpret_borrow<py::object>(source);
+}
+
 View wrapped(py::handle source, const Wish& wish) {
-  View view = as_view(source, wish.label ? &*wish.label : nullptr);
+  View view = as_view(lender_for(source), wish.label ? &*wish.label : nullptr);
   if (wish.dtype && *wish.dtype != view.type.dtype) {
     throw TypeMismatch(concat("cannot wrap an array of ", row(view.type.dtype).numpy, " as ",
                               row(*wish.dtype).numpy, "; convert it with astype"));
@@ -159,7 +179,9 @@ Integers Integers::of(py::handle sequence) {
   return integers;
 }
 
-py::object array(py::handle /*module*/, Call call) {
+namespace {
+
+py::object make_array(Call call, bool rereads) {
   static const Parameters parameters("array", 0, "shape_label_or_array", "shape", "label", "array",
                                      "dtype", "space", "layout", "trait", "dynamic", "order",
                                      "rank");
@@ -169,7 +191,12 @@ py::object array(py::handle /*module*/, Call call) {
     PyObject* given = first.ptr();
     const bool is_shape = PyList_Check(given) || PyTuple_Check(given) || is_integer(first);
     py::handle& meaning = PyUnicode_Check(given) ? label : is_shape ? shape : source;
-    if (meaning) throw TypeMismatch("array() got its first argument a second time");
+    if (meaning) {
+      throw TypeMismatch(
+          is_shape && call.positional > 1
+              ? "array() takes the shape first and the rest as keywords, such as dtype=float"
+              : "array() got its first argument a second time");
+    }
     meaning = first;
     if (&meaning == &source) shape = py::handle();
   }
@@ -180,8 +207,13 @@ py::object array(py::handle /*module*/, Call call) {
                .space = optional_enum<Space>(space),
                .layout = optional_enum<Layout>(layout),
                .trait = optional_enum<Trait>(trait).value_or(Trait::managed),
-               .dynamic = to_bool(dynamic, false)};
-  if (wish.trait == Trait::unmanaged) wish.trait = Trait::managed;
+               .dynamic = to_bool(dynamic, false),
+               .rereads = rereads};
+  if (wish.trait == Trait::unmanaged) {
+    wish.trait = Trait::managed;
+    // This is how pykokkos spells `unmanaged_array` for its slices, whatever their strides.
+    wish.rereads |= PyDict_GetItemString(PyImport_GetModuleDict(), "pykokkos") != nullptr;
+  }
   if (order) wish.layout = ordered(wish.layout, order);
   if (wish.space) require_available(*wish.space);
   if (wish.shape && rank) check_rank_agrees(*wish.shape, to_index(rank));
@@ -195,6 +227,11 @@ py::object array(py::handle /*module*/, Call call) {
   if (rank) check_rank_agrees(view.shape(), to_index(rank));
   return made_from(source, std::move(view));
 }
+
+}  // namespace
+
+py::object array(py::handle /*module*/, Call call) { return make_array(call, false); }
+py::object unmanaged_array(py::handle /*module*/, Call call) { return make_array(call, true); }
 
 PyObject* construct_view(PyTypeObject* type, PyObject* arguments, PyObject* keywords) {
   return entry([&] {
@@ -220,12 +257,7 @@ PyObject* construct_view(PyTypeObject* type, PyObject* arguments, PyObject* keyw
       return to_python(allocated(wish, shape), type);
     }
     wish.shape = shape;
-    View view = wrapped(first, wish);
-    if (view.type.layout != kind.layout) {
-      throw TypeMismatch(concat("the array's strides are not those of ", row(kind.layout).name,
-                                "; kokkos.array wraps any"));
-    }
-    return made_from(first, std::move(view), type);
+    return made_from(first, wrapped(first, wish), type);
   });
 }
 

@@ -21,6 +21,7 @@ class Integers {
 };
 
 py::object array(py::handle module, Call call);
+py::object unmanaged_array(py::handle module, Call call);
 PyObject* construct_view(PyTypeObject* type, PyObject* arguments, PyObject* keywords);
 
 }  // namespace kokkos_jit::python

@@ -8,6 +8,7 @@
 #include "python/foreign.hpp"
 #include "python/producers.hpp"
 #include "python/scalars.hpp"
+#include "python/stream_order.hpp"
 #include "runtime/copy.hpp"
 #include "runtime/device.hpp"
 #include "runtime/errors.hpp"
@@ -64,13 +65,28 @@ View consume(py::handle capsule, py::handle source, const std::string* label) {
     read_only = legacy_is_read_only(source);
   }
   const Described array = describe(managed->tensor, read_only);
+  const bool is_bare = source.is(capsule);
+  // Nobody can say which stream is writing it.
+  if (is_bare && row(array.space).device_accessible) device::fence();
   PyCapsule_SetName(capsule.ptr(), Managed::used_name);
-  const auto release = [](void* state) {
-    auto* tensor = static_cast<Managed*>(state);
-    if (tensor->tensor.device_type != cpu) settle_device();
-    if (tensor->deleter != nullptr) with_interpreter([&] { tensor->deleter(tensor); });
+
+  // The producer is kept too, to be asked for its stream at each launch.
+  struct Loan {
+    Managed* tensor;
+    PyObject* producer;
   };
-  return adopt(array, {release, managed}, label);
+  const auto release = [](void* state) {
+    const std::unique_ptr<Loan> loan(static_cast<Loan*>(state));
+    if (loan->tensor->tensor.device_type != cpu) settle_device();
+    with_interpreter([&] {
+      if (loan->tensor->deleter != nullptr) loan->tensor->deleter(loan->tensor);
+      Py_XDECREF(loan->producer);
+    });
+  };
+  PyObject* const producer = is_bare ? nullptr : source.inc_ref().ptr();
+  // NumPy's and CuPy's tensors hold a reference to the array as their context.
+  const int references = managed->context == producer ? 2 : 1;
+  return adopt(array, {release, new Loan{managed, producer}, false, producer, references}, label);
 }
 
 std::pair<int, int> device_of(const View& view) {
@@ -78,6 +94,15 @@ std::pair<int, int> device_of(const View& view) {
   if (type == 0)
     throw py::buffer_error(concat("DLPack has no device type for ", row(view.residence).name));
   return {type, row(view.residence).host_accessible ? 0 : device::id()};
+}
+
+// PyTorch knows neither managed nor pinned memory. So managed memory
+// is announced as the GPU's and pinned memory as the host's, which they also are.
+std::pair<int, int> announced_device(const View& view) {
+  const SpaceRow& home = row(view.residence);
+  if (!home.host_accessible || !home.device_accessible) return device_of(view);
+  return home.runs_on_device ? std::pair(row(Space::cuda).dlpack_device, device::id())
+                             : std::pair(cpu, 0);
 }
 
 template <class Managed>
@@ -128,7 +153,10 @@ void synchronize(const View& view, bool for_host, py::handle stream) {
     throw std::invalid_argument(
         concat("stream ", handle, " is not allowed: the default stream is 1"));
   }
-  if (handle == -1 || !home.device_accessible || !kokkos_is_usable()) return;
+  if (!home.device_accessible || !kokkos_is_usable()) return;
+  if (handle != -1) StreamOrder().add(view, /*is_fresh=*/false);
+  if (!for_host) memory::mark_exported(view.record);
+  if (handle == -1) return;
   const Unlocked unlocked;
   // NumPy takes pinned and managed memory, and names no stream.
   if (home.host_accessible && !stream) return device::fence();
@@ -159,11 +187,16 @@ py::object export_dlpack(py::handle self, Call call) {
   const auto [stream, max_version, dl_device, copy] = parameters(call);
   View view = view_of(self);
   const auto here = device_of(view);
+  // NumPy does not ask what is announced. It names no stream, and takes managed memory only as
+  // such.
+  const auto usual = stream || !row(view.residence).runs_on_device ? announced_device(view) : here;
   const auto where = dl_device ? std::pair<int, int>(to_index(dl_device[py::int_(0)]),
                                                      to_index(dl_device[py::int_(1)]))
-                               : here;
+                               : usual;
   const bool for_host = where == std::pair(cpu, 0);
-  if (where != here && !for_host) {
+  const bool for_gpu = row(view.residence).device_accessible &&
+                       where == std::pair(row(Space::cuda).dlpack_device, device::id());
+  if (where != here && !for_host && !for_gpu) {
     throw py::buffer_error(
         concat("cannot export to DLPack device (", where.first, ", ", where.second, ')'));
   }
@@ -184,7 +217,7 @@ py::object export_dlpack(py::handle self, Call call) {
       PyDict_GetItemString(PyImport_GetModuleDict(), "mpi4py.MPI") != nullptr) {
     py::module_::import("kokkos.mpi._kinds").attr("admit_to_mpi4py")(self);
   }
-  synchronize(view, for_host, stream);
+  synchronize(view, for_host && dl_device, stream);
   if (max_version && to_index(max_version[py::int_(0)]) >= 1) {
     return make_capsule<Versioned>(std::move(view), where, copies ? Versioned::is_copied : 0);
   }
@@ -192,7 +225,7 @@ py::object export_dlpack(py::handle self, Call call) {
 }
 
 py::object dlpack_device(py::handle self, Call /*call*/) {
-  return py::cast(device_of(view_of(self)));
+  return py::cast(announced_device(view_of(self)));
 }
 
 }  // namespace kokkos_jit::python

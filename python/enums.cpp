@@ -186,6 +186,18 @@ bool always(Enum /*member*/) {
 
 bool host_accessible(Space space) { return is_available(space) && row(space).host_accessible; }
 
+std::string template_argument(const py::object& key) {
+  const auto in_kokkos = [](std::string_view name) { return concat("Kokkos::", name); };
+  if (enum_class<Layout>.includes(key)) return in_kokkos(row(to_enum<Layout>(key)).name);
+  const Member* space = enum_class<Space>.find(key);
+  // kokkos.OpenMP is a name of HostSpace, but as a template argument it means the execution space.
+  if (enum_class<Backend>.includes(key) ||
+      (space != nullptr && enum_class<Backend>.find(space->name) != nullptr))
+    return in_kokkos(row(to_enum<Backend>(key)).name);
+  if (enum_class<Space>.includes(key)) return in_kokkos(row(to_enum<Space>(key)).name);
+  return std::string(row(to_enum<DType>(key)).cpp);
+}
+
 void define_queries(py::module_& module) {
   const char* both_ways = "A member's or number's canonical name, or a name's number.";
   module.def("get_dtype", translate<DType>, both_ways);
@@ -203,7 +215,7 @@ void define_queries(py::module_& module) {
              "Whether this build has that memory space and the host can read it.");
   module.def("_memory_kind",
              [](const py::object& key) { return row(to_enum<Space>(key)).memory_kind; });
-  module.def("_cpp_name", [](const py::object& key) { return row(to_enum<DType>(key)).cpp; });
+  module.def("_cpp_name", template_argument);
   module.def("_to_dtype", [](const py::object& key) { return from_enum(to_enum<DType>(key)); });
 }
 

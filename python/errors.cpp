@@ -12,6 +12,7 @@ namespace {
 
 PyObject* compile_error;
 PyObject* call_error;
+PyObject* compile_warning;
 PyObject* shape_error;
 PyObject* rank_error;
 PyObject* unavailable_error;
@@ -54,6 +55,7 @@ PyObject* python_type(const std::exception& error) {
   if (is<WrongIndexCount>(error)) return index_count_error;
   if (is<DoesNotFit>(error)) return range_error;
   if (is<NotFinite>(error)) return PyExc_FloatingPointError;
+  if (is<DivisionByZero>(error)) return PyExc_ZeroDivisionError;
   if (is<std::overflow_error>(error)) return PyExc_OverflowError;
   if (is<TypeMismatch>(error)) return PyExc_TypeError;
   if (is<OutOfMemory>(error) || is<std::bad_alloc>(error)) return PyExc_MemoryError;
@@ -83,6 +85,11 @@ void set_error() noexcept {
   }
 }
 
+void warn_about_source(const std::string& message) {
+  if (PyErr_WarnFormat(compile_warning, 1, "%U", lenient_text(message).ptr()) != 0)
+    throw py::error_already_set();
+}
+
 void CallbackErrors::report(py::error_already_set& error, py::handle callback) {
   if (innermost != nullptr && !innermost->first_) {
     innermost->first_ = error;
@@ -98,6 +105,8 @@ void define_errors(py::module_& module) {
     py::handle(compile_error).attr(name) = py::none();
   call_error = define(module, "CallError", "A function does not compile for these arguments.",
                       compile_error, PyExc_TypeError);
+  compile_warning = define(module, "CompileWarning", "The compiler doubts a line of a source.",
+                           PyExc_UserWarning);
   shape_error = define(module, "ShapeError", "Two arrays' shapes do not match.", PyExc_ValueError,
                        PyExc_RuntimeError);
   rank_error =

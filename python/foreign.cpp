@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "python/array_interface.hpp"
 #include "python/buffer.hpp"
-#include "python/cuda_interface.hpp"
 #include "python/dlpack.hpp"
 #include "runtime/errors.hpp"
 #include "support/text.hpp"
@@ -12,10 +12,13 @@ namespace kokkos_jit::python {
 namespace {
 
 // Asking the type does not run a property, which may raise or synchronize.
-bool has_cuda_interface(py::handle object) {
-  return py::hasattr(py::type::handle_of(object), "__cuda_array_interface__") ||
-         py::hasattr(object, "__cuda_array_interface__");
+bool has_interface(py::handle object, const char* name) {
+  return py::hasattr(py::type::handle_of(object), name) || py::hasattr(object, name);
 }
+bool has_cuda_interface(py::handle object) {
+  return has_interface(object, "__cuda_array_interface__");
+}
+bool has_host_interface(py::handle object) { return has_interface(object, "__array_interface__"); }
 
 // The heads of NumPy's array and dtype objects, which its ABI fixes in versions 1 and 2.
 struct NumpyDType {
@@ -42,6 +45,7 @@ struct NumpyArray {
 std::optional<Described> describe_numpy(py::handle object) {
   constexpr int writable = 0x400;
   const auto& array = *reinterpret_cast<const NumpyArray*>(object.ptr());
+  refuse_masked(object);
   const std::optional<DType> dtype = numpy_elements(object);
   if (!dtype) return std::nullopt;
   // The sign bit marks a broadcast result, which the buffer protocol calls read-only.
@@ -102,9 +106,43 @@ std::optional<DType> numpy_elements(py::handle array) {
   return static_cast<DType>(number);
 }
 
+void refuse_masked(py::handle object) {
+  // A subclass that Python code defines has the name alone.
+  for (const PyTypeObject* type = Py_TYPE(object.ptr());
+       (type->tp_flags & Py_TPFLAGS_HEAPTYPE) != 0; type = type->tp_base) {
+    static Imported is_masked("numpy.ma", "is_masked");
+    if (std::strcmp(type->tp_name, "MaskedArray") == 0 && is_masked()(object).cast<bool>()) {
+      throw TypeMismatch(
+          "the array has masked elements, and a View has no mask; pass its filled() or its data");
+    }
+  }
+}
+
+bool has_private_memory(py::handle object) {
+  constexpr int owns_data = 0x4;
+  for (PyObject* link = object.ptr(); link != nullptr;) {
+    if (is_numpy_array(link)) {
+      const auto& array = *reinterpret_cast<const NumpyArray*>(link);
+      if ((array.flags & owns_data) != 0) return true;
+      link = array.parent;
+    } else if (PyMemoryView_Check(link)) {
+      link = PyMemoryView_GET_BASE(link);
+    } else {
+      return is_view(link) ? !memory::has_unknown_origin(view_of(link).record)
+                           : PyBytes_Check(link) || PyByteArray_Check(link);
+    }
+  }
+  return false;
+}
+
 Owner holding(py::handle object) {
-  return {[](void* held) { with_interpreter([&] { Py_DECREF(static_cast<PyObject*>(held)); }); },
-          object.inc_ref().ptr()};
+  return {
+      .release =
+          [](void* held) { with_interpreter([&] { Py_DECREF(static_cast<PyObject*>(held)); }); },
+      .state = object.inc_ref().ptr(),
+      .is_private = has_private_memory(object),
+      .lender = object.ptr(),
+      .references = 1};
 }
 
 bool has_dlpack(py::handle object) {
@@ -114,7 +152,7 @@ bool has_dlpack(py::handle object) {
 
 bool is_array(py::handle object) {
   return PyObject_CheckBuffer(object.ptr()) != 0 || PyCapsule_CheckExact(object.ptr()) ||
-         has_dlpack(object) || has_cuda_interface(object);
+         has_dlpack(object) || has_cuda_interface(object) || has_host_interface(object);
 }
 
 View as_view(py::handle object, const std::string* label) {
@@ -126,14 +164,14 @@ View as_view(py::handle object, const std::string* label) {
   if (PyCapsule_CheckExact(object.ptr()) || has_dlpack(object)) return import_dlpack(object, label);
   if (has_cuda_interface(object)) return import_cuda_interface(object, label);
   if (PyObject_CheckBuffer(object.ptr()) != 0) return import_buffer(object, label);
-  throw TypeMismatch(
-      concat("expected an array, not ", type_name(object),
-             ": it has neither the buffer protocol, DLPack nor __cuda_array_interface__"));
+  if (has_host_interface(object)) return import_host_interface(object, label);
+  throw TypeMismatch(concat("expected an array, not ", type_name(object),
+                            ": it has neither the buffer protocol, DLPack nor an array interface"));
 }
 
 View as_borrowed_view(py::handle object) {
   const std::optional<Described> array =
-      is_numpy_array(object) ? describe_numpy(object) : std::nullopt;
+      is_numpy_array(object) && has_private_memory(object) ? describe_numpy(object) : std::nullopt;
   return array ? checked_view(*array) : as_view(object);
 }
 

@@ -12,7 +12,10 @@ bool has_dlpack(py::handle object);
 // Whether `as_view` has a way to ask it for its memory.
 bool is_array(py::handle object);
 
-// Shares the memory of a View, or of anything with DLPack, the buffer protocol or the CUDA array
+// Throws for a NumPy array with elements that a mask hides, since a View would show them.
+void refuse_masked(py::handle object);
+
+// Shares the memory of a View, or of anything with DLPack, the buffer protocol or an array
 // interface. Foreign memory gets `label`, or else the default one.
 View as_view(py::handle object, const std::string* label = nullptr);
 
@@ -32,6 +35,8 @@ struct Described {
 
 // Holds a new reference to `object`.
 Owner holding(py::handle object);
+// Whether its memory is known to be this process's alone, and at one address.
+bool has_private_memory(py::handle object);
 
 // Takes over `owner`, even if it throws.
 View adopt(const Described& array, Owner owner, const std::string* label);

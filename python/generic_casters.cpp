@@ -4,6 +4,7 @@
 
 #include "jit/loader.hpp"
 #include "kokkos_jit/interop/registrar.hpp"
+#include "python/collection.hpp"
 #include "python/enums.hpp"
 #include "runtime/clients.hpp"
 #include "runtime/execution.hpp"
@@ -34,9 +35,10 @@ bool is_named_by_a_client(const std::string& cpp_type) {
 }
 
 void attach(ViewObject& self) {
-  if (self.pybind11.value != nullptr) return;
+  if (self.pybind11.value != nullptr || self.view.read_only) return;
   self.pybind11.value = self.kind->typed->make(static_cast<abi::View*>(&self.view));
   self.pybind11.owned = true;
+  track_lender(self);
 }
 
 // An unmanaged View that C++ has pointed at other elements may still need the same memory.
@@ -114,7 +116,8 @@ py::object loader_capsule(const abi::Typed& typed, void* (*load)(PyObject*, cons
 
 py::object view_loader(PyTypeObject* python_type) {
   const ViewType type = view_type_of(python_type);
-  if (!is_named_by_a_client(cpp_name(type))) return {};
+  if (python_type == class_of(type).read_only_type || !is_named_by_a_client(cpp_name(type)))
+    return {};
   register_type(type);
   return loader_capsule(*class_of(type).typed, [](PyObject* self, const void* /*info*/) {
     return view_object(self).pybind11.value;
@@ -129,7 +132,11 @@ py::object handle_loader(py::handle python_type) {
         const py::handle self = object;
         Handle& handle = py::isinstance<RandomPool>(self) ? self.cast<RandomPool&>().handle
                                                           : self.cast<ExecutionSpace&>().handle();
-        if (device::is_built()) note_launch(handle.has_stream ? handle.stream : device::stream());
+        std::optional<device::Selected> selected;
+        if (device::is_built()) {
+          selected.emplace();
+          note_launch(handle.has_stream ? handle.stream : device::stream());
+        }
         return static_cast<const abi::Typed*>(static_cast<const void* const*>(info)[2])
             ->make(static_cast<abi::Handle*>(&handle));
       });
@@ -164,8 +171,20 @@ PyObject* class_attribute(PyObject* python_type, PyObject* name) {
   });
 }
 
+// To Python, a read-only View is an instance of the class of its type too.
+py::object has_instance(py::handle python_type, Call call) {
+  static const Parameters parameters("__instancecheck__", 1, "instance");
+  const auto [object] = parameters(call);
+  auto* type = reinterpret_cast<PyTypeObject*>(python_type.ptr());
+  return py::bool_(PyObject_TypeCheck(object.ptr(), type) != 0 ||
+                   (is_view(object) && view_object(object).kind->type == type));
+}
+
+PyMethodDef metaclass_methods[] = {method<has_instance>("__instancecheck__", nullptr), {}};
+
 PyTypeObject* define_metaclass(py::module_& module, const char* name, PyTypeObject* base) {
-  PyType_Slot slots[] = {slot(Py_tp_getattro, class_attribute), {}};
+  PyType_Slot slots[] = {
+      slot(Py_tp_getattro, class_attribute), slot(Py_tp_methods, metaclass_methods), {}};
   return define_type(module, name, 0, slots, base);
 }
 
@@ -214,11 +233,13 @@ void enlist(ViewObject& self, ViewClass& kind) {
   self.link = &kind.first;
   self.next = std::exchange(kind.first, &self);
   if (self.next != nullptr) self.next->link = &self.next;
+  track_lender(self);
   if (kind.typed != nullptr) attach(self);
 }
 
 void delist(ViewObject& self) noexcept {
   if (self.kind == nullptr) return;
+  forget_lender(self);
   *self.link = self.next;
   if (self.next != nullptr) self.next->link = self.link;
   // The C++ View's destructor would abort where it was the last, after Kokkos has ended.
@@ -236,7 +257,10 @@ void refresh(ViewObject& self) {
   if (now.data == was.data && now.record == was.record &&
       std::ranges::equal(Extents(now.extents, now.type.rank), was.shape()))
     return;
-  self.view = View::adopt(now);
+  View changed = View::adopt(now);
+  forget_lender(self);
+  std::swap(self.view, changed);
+  track_lender(self);
 }
 
 void replace_view(py::handle self, abi::View now) {
@@ -247,15 +271,17 @@ void replace_view(py::handle self, abi::View now) {
   if (view.fits(object.view.type.layout)) view.type.layout = object.view.type.layout;
   ViewClass& kind = class_of(view.type);
   // An instance of a subclass is laid out differently, so it cannot change its class.
-  if (&kind != object.kind && is_of_subclass(self)) {
+  PyTypeObject* const type = python_class_of(view);
+  const bool changes_class = type != python_class_of(object.view);
+  if (changes_class && is_of_subclass(self)) {
     throw TypeMismatch(concat("C++ made a ", type_name(self), " into a ", class_name(view.type)));
   }
   delist(object);
   object.pybind11.value = nullptr;
   object.view = std::move(view);
-  if (&kind != object.kind) {
+  if (changes_class) {
     Py_DECREF(Py_TYPE(self.ptr()));
-    Py_SET_TYPE(self.ptr(), reinterpret_cast<PyTypeObject*>(Py_NewRef(kind.type)));
+    Py_SET_TYPE(self.ptr(), reinterpret_cast<PyTypeObject*>(Py_NewRef(type)));
   }
   enlist(object, kind);
 }

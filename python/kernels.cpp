@@ -30,7 +30,8 @@ kernel::Function& function_of(py::handle object) {
 
 std::shared_ptr<Source> make_source(const std::string& text, std::string file, Strings include_dirs,
                                     std::vector<std::pair<std::string, std::string>> defines,
-                                    Strings libraries, const std::string& options) {
+                                    Strings libraries, const std::string& options,
+                                    bool is_built_in) {
   auto source = std::make_shared<Source>();
   source->text = replace_all(std::string(without_byte_order_mark(text)), "\r\n", "\n");
   source->file = std::move(file);
@@ -40,6 +41,7 @@ std::shared_ptr<Source> make_source(const std::string& text, std::string file, S
   source->options.apply((*jit::settings())["OPT"].text);
   source->options.apply(options);
   source->autotune = jit::settings()->autotune();
+  source->is_built_in = is_built_in;
   source->check();
   return source;
 }
@@ -175,6 +177,10 @@ void define_kernels(py::module_& module) {
                          {}};
   function_type = define_type(module, "_Function", sizeof(FunctionObject), slots);
   if (PyModule_AddFunctions(module.ptr(), launch_functions) != 0) throw py::error_already_set();
+  module.def("_gather_streams", [] {
+    const Unlocked unlocked;
+    gather_streams();
+  });
   module.def(
       "fence",
       [] {

@@ -3,8 +3,8 @@
 #include "python/enums.hpp"
 #include "python/foreign.hpp"
 #include "python/policies.hpp"
-#include "python/producers.hpp"
 #include "python/scalars.hpp"
+#include "python/stream_order.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/kernel/launch.hpp"
 #include "support/text.hpp"
@@ -32,17 +32,14 @@ class Packer {
     if (object == nullptr) return arguments.add_default();
     if (PyFloat_CheckExact(object)) return add_number(DType::float64, PyFloat_AS_DOUBLE(object));
     if (PyLong_CheckExact(object)) return add_integer(object);
-    if (is_view(object)) return arguments.add_view(view_of(object));
+    if (is_view(object)) return add_view(view_of(object), /*is_fresh=*/false);
     if (is_numpy_array(object) || has_dlpack(object)) return add_array(object);
     add_other(object);
   }
 
-  // Later work of CuPy's or PyTorch's, and their reuse of the memory, must follow the kernel.
   void hold_back_owners(std::optional<device::Stream> ours) {
     if (!ours) return;
-    for (const device::Stream theirs : owners_streams_) {
-      if (theirs != nullptr || *ours != device::stream()) device::order(*ours, theirs);
-    }
+    order_.finish(*ours);
     owners_wait_ = true;
   }
 
@@ -65,10 +62,12 @@ class Packer {
     const View& view =
         *new (&views_[view_count_]) View(may_be_kept_ ? as_view(object) : as_borrowed_view(object));
     ++view_count_;
+    add_view(view, /*is_fresh=*/true);
+  }
+
+  void add_view(const View& view, bool is_fresh) {
+    order_.add(view, is_fresh);
     arguments.add_view(view);
-    if (!row(view.residence).runs_on_device) return;
-    const device::Stream theirs = current_stream(object);
-    if (std::ranges::count(owners_streams_, theirs) == 0) owners_streams_.push_back(theirs);
   }
 
   void add_other(py::handle object) {
@@ -102,7 +101,7 @@ class Packer {
   union {
     View views_[max_arguments];
   };
-  std::vector<device::Stream> owners_streams_;
+  StreamOrder order_;
 };
 
 // The arguments in the order of the parameters.
@@ -240,9 +239,10 @@ py::object launch(kernel::Function& function, Pattern pattern, py::handle policy
     work.wait_for_compiler(check_interrupts);
   }
   work.prepare();
+  for (const std::string& warning : work.warnings()) warn_about_source(warning);
   {
     const Unlocked unlocked;
-    work.run();
+    work.run(check_keyboard);
   }
   packer.hold_back_owners(work.stream());
   const std::vector<kernel::Result>& results = work.finish();

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <csignal>
 #include <thread>
 
 #include "python/calls.hpp"
@@ -84,7 +85,7 @@ void at_exit() {
 }  // namespace
 
 void Unlocked::release() {
-  if (ending) return;
+  if (ending || !allows_threads()) return;
   ++unlocked_calls;
   ++unlocked_here;
   state_ = PyEval_SaveThread();
@@ -110,6 +111,18 @@ void check_interrupts() {
   const py::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
   if (ending) throw std::runtime_error("Kokkos is being finalized");
+}
+
+void check_keyboard() {
+  const py::gil_scoped_acquire gil;
+  // This module is built in, so no Python code runs, and with it no handler.
+  const auto signals =
+      py::reinterpret_borrow<py::object>(PyDict_GetItemString(PyImport_GetModuleDict(), "_signal"));
+  if (!signals || !signals.attr("getsignal")(SIGINT).is(signals.attr("default_int_handler")) ||
+      PyOS_InterruptOccurred() == 0)
+    return;
+  PyErr_SetNone(PyExc_KeyboardInterrupt);
+  throw py::error_already_set();
 }
 
 bool interpreter_is_reachable() {

@@ -13,6 +13,9 @@ PyTypeObject* define_type(py::handle module, const std::string& name, size_t siz
   const auto* full_name = new std::string("kokkos.libpykokkos." + name);
   PyType_Spec spec = {full_name->c_str(), static_cast<int>(size), 0,
                       Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+  for (const PyType_Slot* one = slots; one->slot != 0; ++one) {
+    if (one->slot == Py_tp_traverse) spec.flags |= Py_TPFLAGS_HAVE_GC;
+  }
   py::object type = checked(PyType_FromSpecWithBases(&spec, reinterpret_cast<PyObject*>(base)));
   module.attr(name.c_str()) = type;
   return reinterpret_cast<PyTypeObject*>(type.release().ptr());

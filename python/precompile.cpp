@@ -2,18 +2,18 @@
 
 #include "jit/record.hpp"
 #include "python/enums.hpp"
+#include "runtime/replay.hpp"
 #include "runtime/shims.hpp"
 
 namespace kokkos_jit::python {
 namespace {
 
-// A function that waits for the shim and gives its name.
+// A function that waits for the shim.
 py::object start_building(jit::Request request) {
   const auto shim = jit::build_only(std::move(request));
   return py::cpp_function([shim] {
     const Unlocked unlocked;
     jit::wait(shim, check_interrupts);
-    return shim->name();
   });
 }
 
@@ -29,9 +29,18 @@ py::object precompile_view(const py::object& dtype, int64_t rank, const py::obje
 
 py::list precompile_record(const std::string& path) {
   py::list waits;
-  for (jit::Request& request : jit::read_record(path)) {
-    if (!request.gpu.empty() && !jit::settings()->gpu().empty()) request.gpu = target_gpu();
-    waits.append(start_building(std::move(request)));
+  for (const cache::Fields& recorded : jit::read_record(path)) {
+    try {
+      std::optional<jit::Request> request = [&] {
+        const Unlocked unlocked;
+        return replay(recorded, check_interrupts);
+      }();
+      waits.append(request ? start_building(std::move(*request)) : py::cpp_function([] {}));
+    } catch (const jit::CompileError&) {
+      // It counts as one failure, and the rest is still compiled.
+      waits.append(
+          py::cpp_function([error = std::current_exception()] { std::rethrow_exception(error); }));
+    }
   }
   return waits;
 }

@@ -30,8 +30,8 @@ device::Stream unless_legacy(uintptr_t stream) {
   return stream > 1 ? reinterpret_cast<device::Stream>(stream) : nullptr;
 }
 
-void wait_for_stream(device::Stream theirs) {
-  if (theirs != nullptr) device::order(theirs, device::stream());
+py::handle imported(const char* module) {
+  return PyDict_GetItemString(PyImport_GetModuleDict(), module);
 }
 
 // Not an inherited one: a subclass may mean something else by its data.
@@ -55,14 +55,18 @@ device::Stream stream_of(const Exchange& exchange) {
 
 bool is_cupys(py::handle array) {
   static Imported array_class("cupy", "ndarray");
-  return std::string_view(Py_TYPE(array.ptr())->tp_name).ends_with("ndarray") &&
-         PyDict_GetItemString(PyImport_GetModuleDict(), "cupy") != nullptr &&
+  return std::string_view(Py_TYPE(array.ptr())->tp_name).ends_with("ndarray") && imported("cupy") &&
          py::type::handle_of(array).is(array_class());
 }
 
 device::Stream cupys_stream() {
   static Imported current("cupy.cuda", "get_current_stream");
   return unless_legacy(to_index(current()().attr(interned<pointer_name>())));
+}
+
+device::Stream pytorchs_stream() {
+  static Imported current("torch.cuda", "current_stream");
+  return unless_legacy(to_index(current()().attr("cuda_stream")));
 }
 
 // PyTorch keeps a conjugation or negation apart from the data, and hands that data out as it is.
@@ -147,16 +151,37 @@ py::object ask_for_capsule(py::handle producer) {
   return capsule ? capsule : by_protocol(producer);
 }
 
-device::Stream current_stream(py::handle array) {
+std::optional<device::Stream> current_stream(py::handle array) {
   if (is_cupys(array)) return cupys_stream();
   if (const Exchange* exchange = exchange_of(array)) return stream_of(*exchange);
-  py::object stream;
-  if (py::hasattr(array, "is_cuda")) {
-    stream = py::module_::import("torch").attr("cuda").attr("current_stream")().attr("cuda_stream");
-  } else {
-    stream = py::getattr(array, "__cuda_array_interface__", py::dict()).attr("get")("stream");
+  if (py::hasattr(array, "is_cuda")) return pytorchs_stream();
+  // JAX names none, and does not work on the legacy stream.
+  const py::object stream =
+      py::getattr(array, "__cuda_array_interface__", py::dict()).attr("get")("stream");
+  return stream.is_none() ? std::nullopt : std::optional(unless_legacy(to_index(stream)));
+}
+
+std::vector<device::Stream> current_streams_of_libraries() {
+  static Imported pytorch_has_started("torch.cuda", "is_initialized");
+  std::vector<device::Stream> streams;
+  if (imported("cupy")) streams.push_back(cupys_stream());
+  if (imported("torch") && pytorch_has_started()().ptr() == Py_True)
+    streams.push_back(pytorchs_stream());
+  return streams;
+}
+
+std::optional<device::Stream> wait_for_producer(py::handle array) {
+  const std::optional<device::Stream> theirs = current_stream(array);
+  if (theirs) {
+    wait_for_stream(*theirs);
+  } else if (py::hasattr(array, "__dlpack_device__")) {
+    by_protocol(array);
   }
-  return stream.is_none() ? nullptr : unless_legacy(to_index(stream));
+  return theirs;
+}
+
+void wait_for_stream(device::Stream theirs) {
+  if (theirs != nullptr) device::order(theirs, device::stream());
 }
 
 }  // namespace kokkos_jit::python

@@ -3,10 +3,11 @@
 #include <Python.h>
 #include <structmember.h>
 
+#include "python/array_interface.hpp"
 #include "python/buffer.hpp"
+#include "python/collection.hpp"
 #include "python/copying.hpp"
 #include "python/creation.hpp"
-#include "python/cuda_interface.hpp"
 #include "python/dlpack.hpp"
 #include "python/enums.hpp"
 #include "python/generic_casters.hpp"
@@ -20,6 +21,7 @@ namespace {
 
 void deallocate(PyObject* self) {
   PyTypeObject* type = Py_TYPE(self);
+  PyObject_GC_UnTrack(self);
   if (view_object(self).pybind11.weak_references != nullptr) PyObject_ClearWeakRefs(self);
   delist(view_object(self));
   view_object(self).view.~View();
@@ -98,6 +100,12 @@ py::object in_python(py::handle self, Call call) {
   return checked(result);
 }
 
+py::object as_read_only(py::handle self, Call /*call*/) {
+  View view = view_of(self);
+  view.read_only = true;
+  return to_python(std::move(view));
+}
+
 PyMethodDef view_methods[] = {
     method<deep_copy_method>("deep_copy",
                              "deep_copy($self, src)\n--\n\nCopy from a scalar or from any array of "
@@ -129,6 +137,7 @@ PyMethodDef view_methods[] = {
         "__dlpack__($self, *, stream=None, max_version=None, dl_device=None, copy=None)\n--\n\n"),
     method<dlpack_device>("__dlpack_device__", "__dlpack_device__($self)\n--\n\n"),
     method<flatten>("_flattened", nullptr),
+    method<as_read_only>("_read_only", nullptr),
     method<update_atomically>("_update", nullptr),
     {},
 };
@@ -154,6 +163,7 @@ void define_view_base(py::module_& module) {
       slot(Py_tp_doc, "An array in a Kokkos memory space. kokkos.array makes one."),
       slot(Py_tp_new, construct_view),
       slot(Py_tp_dealloc, deallocate),
+      slot(Py_tp_traverse, traverse_view),
       slot(Py_tp_repr, describe),
       slot(Py_tp_getset, attributes),
       slot(Py_tp_methods, view_methods),

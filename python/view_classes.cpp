@@ -31,6 +31,16 @@ py::object module_attribute(const std::string& name) {
   return py::reinterpret_borrow<py::object>(reinterpret_cast<PyObject*>(class_of(*type).type));
 }
 
+PyTypeObject* define_class(const std::string& name, ViewType type) {
+  // Without this, CPython would insert a slower deallocator of its own.
+  PyType_Slot slots[] = {slot(Py_tp_dealloc, view_base->tp_dealloc), {}};
+  PyTypeObject* made = define_type(home_module, name, 0, slots, view_base);
+  // Before Python 3.12, a type made from a spec cannot be given a metaclass in any other way.
+  Py_SET_TYPE(made, reinterpret_cast<PyTypeObject*>(Py_NewRef(view_metaclass())));
+  view_types.emplace(made, type);
+  return made;
+}
+
 }  // namespace
 
 ViewClass& class_of(ViewType type) {
@@ -38,15 +48,18 @@ ViewClass& class_of(ViewType type) {
   ViewClass*& known = classes[number_of(type)];
   if (known == nullptr) {
     require_available(type.space);
-    // Without this, CPython would insert a slower deallocator of its own.
-    PyType_Slot slots[] = {slot(Py_tp_dealloc, view_base->tp_dealloc), {}};
-    known = new ViewClass{define_type(home_module, class_name(type), 0, slots, view_base),
-                          default_label(type)};
-    // Before Python 3.12, a type made from a spec cannot be given a metaclass in any other way.
-    Py_SET_TYPE(known->type, reinterpret_cast<PyTypeObject*>(Py_NewRef(view_metaclass())));
-    view_types.emplace(known->type, type);
+    known = new ViewClass{define_class(class_name(type), type), default_label(type)};
   }
   return *known;
+}
+
+PyTypeObject* python_class_of(const View& view) {
+  ViewClass& kind = class_of(view.type);
+  if (!view.read_only) return kind.type;
+  if (kind.read_only_type == nullptr)
+    kind.read_only_type =
+        define_class(class_name(view.type) + "_readonly", view_types.at(kind.type));
+  return kind.read_only_type;
 }
 
 ViewType view_type_of(PyTypeObject* type) {
@@ -58,7 +71,13 @@ ViewType view_type_of(PyTypeObject* type) {
 
 py::object to_python(View view, PyTypeObject* subclass, bool with_shim) {
   ViewClass& kind = class_of(view.type);
-  PyTypeObject* type = subclass != nullptr ? subclass : kind.type;
+  const bool is_users =
+      subclass != nullptr && subclass != kind.type && subclass != kind.read_only_type;
+  if (is_users && view.read_only) {
+    throw std::invalid_argument(concat("a subclass such as ", subclass->tp_name,
+                                       " cannot wrap a read-only array; kokkos.array can"));
+  }
+  PyTypeObject* type = is_users ? subclass : python_class_of(view);
   if (with_shim && kokkos_is_usable()) request_shim(view.type);
   py::object self = checked(type->tp_alloc(type, 0));
   new (&view_object(self).view) View(std::move(view));

@@ -16,6 +16,8 @@ struct ViewClass {
   // Set once a module with generic casters needs the exact C++ type.
   const abi::Typed* typed = nullptr;
   ViewObject* first = nullptr;  // of its living objects
+  // pybind11 hands C++ any instance of `type` to write to, so read-only Views have another class.
+  PyTypeObject* read_only_type = nullptr;
 };
 
 struct ViewObject {
@@ -27,6 +29,7 @@ struct ViewObject {
   ViewObject** link;  // what points to this one
   // pykokkos disguises device pointers as NumPy arrays, wraps them, and expects them back.
   bool came_from_buffer;
+  int shares;  // that collection.hpp has counted for it; 0 if it wraps no object
 };
 
 inline PyTypeObject* view_base = nullptr;
@@ -40,7 +43,8 @@ inline ViewObject& view_object(py::handle self) {
 }
 
 inline bool is_of_subclass(py::handle self) {
-  return Py_TYPE(self.ptr()) != view_object(self).kind->type;
+  const ViewClass& kind = *view_object(self).kind;
+  return Py_TYPE(self.ptr()) != kind.type && Py_TYPE(self.ptr()) != kind.read_only_type;
 }
 
 // C++ may have resized the exact View that this object carries.
@@ -53,6 +57,7 @@ inline View& view_of(py::handle self) {
 }
 
 ViewClass& class_of(ViewType type);
+PyTypeObject* python_class_of(const View& view);
 // What `type` or one of its bases is the class of. The rank of a DynRankView's is 0.
 ViewType view_type_of(PyTypeObject* type);
 

@@ -4,12 +4,13 @@ target_link_libraries(runtime_kokkos PRIVATE Kokkos::kokkoscore)
 
 add_library(runtime STATIC
   $<TARGET_OBJECTS:runtime_kokkos>
-  clients.cpp copy.cpp device_blocks.cpp execution.cpp free_memory.cpp host_movers.cpp plan.cpp shims.cpp startup.cpp subview.cpp
-  transfer.cpp view.cpp view_type.cpp
+  clients.cpp copy.cpp device_blocks.cpp execution.cpp free_memory.cpp host_movers.cpp plan.cpp
+  replay.cpp shims.cpp startup.cpp subview.cpp transfer.cpp view.cpp view_type.cpp
   kernel/device_run.cpp kernel/diagnostics.cpp kernel/faults.cpp kernel/finite_check.cpp
-  kernel/function.cpp kernel/generate.cpp kernel/host_run.cpp kernel/launch.cpp kernel/pruning.cpp
-  kernel/schedule.cpp kernel/signature.cpp kernel/source.cpp kernel/specializer.cpp
-  kernel/streaming.cpp kernel/tuner.cpp)
+  kernel/first_records.cpp kernel/function.cpp kernel/generate.cpp kernel/host_run.cpp
+  kernel/launch.cpp kernel/recipe.cpp kernel/rewording.cpp kernel/schedule.cpp kernel/shield.cpp
+  kernel/signature.cpp kernel/source.cpp kernel/specializer.cpp kernel/streaming.cpp
+  kernel/supervisor.cpp kernel/tuner.cpp)
 target_link_libraries(runtime PUBLIC jit INTERFACE $<LINK_ONLY:Kokkos::kokkoscore>)
 set_source_files_properties(host_movers.cpp PROPERTIES COMPILE_OPTIONS -O3)
 

@@ -54,6 +54,7 @@ Stream create_stream();
 void destroy(Stream stream);
 
 size_t total_memory();
+size_t unused_memory();
 // In any of its three spaces. Null if there is no room.
 void* allocate(Space space, size_t bytes);
 void free(Space space, void* data) noexcept;

@@ -28,6 +28,13 @@ bool may_stay(int32_t code) {
          (code >= cudaErrorIllegalAddress && code < cudaErrorNotPermitted);
 }
 
+std::pair<size_t, size_t> unused_and_total_memory() {
+  const Selected selected;
+  std::pair<size_t, size_t> bytes;
+  check(cudaMemGetInfo(&bytes.first, &bytes.second), "asking for the GPU's memory");
+  return bytes;
+}
+
 }  // namespace
 
 bool is_built() { return true; }
@@ -75,10 +82,12 @@ Space pinned_space() { return Space::cuda_pinned; }
 Selected::Selected() {
   require_usable();
   check(cudaGetDevice(&previous_), "selecting the GPU");
-  if (previous_ == our_id) return;
+  CUcontext context = nullptr;
+  const bool has_chosen = cuCtxGetCurrent(&context) == CUDA_SUCCESS && context != nullptr;
+  if (has_chosen && previous_ == our_id) return;
   // A thread that has chosen none reports GPU 0, and going back there would make a context on it.
-  if (CUcontext context = nullptr; cuCtxGetCurrent(&context) != CUDA_SUCCESS || context == nullptr)
-    previous_ = our_id;
+  // It also has no context yet, which Kokkos takes for granted.
+  if (!has_chosen) previous_ = our_id;
   check(cudaSetDevice(our_id), "selecting the GPU");
 }
 
@@ -128,13 +137,8 @@ Stream create_stream() {
 
 void destroy(Stream stream) { cudaStreamDestroy(static_cast<cudaStream_t>(stream)); }
 
-size_t total_memory() {
-  const Selected selected;
-  size_t unused = 0;
-  size_t total = 0;
-  check(cudaMemGetInfo(&unused, &total), "asking for the GPU's memory");
-  return total;
-}
+size_t total_memory() { return unused_and_total_memory().second; }
+size_t unused_memory() { return unused_and_total_memory().first; }
 
 void* allocate(Space space, size_t bytes) {
   const Selected selected;

@@ -32,6 +32,7 @@ void fence(Stream /*stream*/) { absent(); }
 void order(Stream /*earlier*/, Stream /*later*/) { absent(); }
 void destroy(Stream /*stream*/) { absent(); }
 size_t total_memory() { absent(); }
+size_t unused_memory() { absent(); }
 void* allocate(Space /*space*/, size_t /*bytes*/) { absent(); }
 void free(Space /*space*/, void* /*data*/) noexcept {}
 void copy_bytes(void* /*dst*/, const void* /*src*/, size_t /*bytes*/, Stream /*stream*/) {

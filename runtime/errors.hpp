@@ -27,6 +27,10 @@ struct NotFinite : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct DivisionByZero : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 // A space or back end that this build of Kokkos lacks.
 struct Unavailable : std::logic_error {
   using std::logic_error::logic_error;

@@ -11,9 +11,28 @@
 namespace kokkos_jit {
 namespace {
 
-std::atomic<bool> work_on_our_stream = false;
+// Launches that may still be running. They are counted, not flagged, so that a thread does not take
+// them for finished while another thread is still waiting for them.
+class Backlog {
+ public:
+  void add() { ++launched_; }
+
+  template <class Wait>
+  void clear(const Wait& wait) {
+    const int64_t launched = launched_;
+    if (finished_ >= launched) return;
+    wait();
+    finished_ = launched;
+  }
+
+ private:
+  std::atomic<int64_t> launched_ = 0;
+  std::atomic<int64_t> finished_ = 0;
+};
+
+Backlog on_our_stream;
 // Others' streams may be destroyed at any time, so they are not remembered; the device is fenced.
-std::atomic<bool> work_on_other_streams = false;
+Backlog on_other_streams;
 thread_local bool owners_wait = false;
 
 }  // namespace
@@ -69,12 +88,11 @@ void fence_all() {
 }
 
 void note_launch(device::Stream stream) {
-  (stream == device::stream() ? work_on_our_stream : work_on_other_streams)
-      .store(true, std::memory_order_relaxed);
+  (stream == device::stream() ? on_our_stream : on_other_streams).add();
 }
 
 device::Stream gather_streams() {
-  if (work_on_other_streams.exchange(false)) device::fence();
+  on_other_streams.clear([] { device::fence(); });
   return device::stream();
 }
 
@@ -85,7 +103,7 @@ void settle_device() noexcept {
   try {
     if (owners_wait || !device::is_built() || !kokkos_is_usable()) return;
     const device::Stream ours = gather_streams();
-    if (work_on_our_stream.exchange(false)) device::fence(ours);
+    on_our_stream.clear([&] { device::fence(ours); });
   } catch (const std::exception& error) {
     log::warning("device", error.what());
   }

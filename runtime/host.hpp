@@ -23,6 +23,9 @@ void in_parallel(int threads, const Function& function) {
       &function);
 }
 
+// How many OpenMP regions the calling thread is inside.
+int parallel_level();
+
 // To be held around code that may launch through Kokkos itself. Old versions of Kokkos can do that
 // on only one thread at a time.
 std::unique_lock<std::mutex> enter_kokkos(bool may_launch);

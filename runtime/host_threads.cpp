@@ -24,6 +24,8 @@ void in_parallel(int threads, Work work, const void* state) {
   }
 }
 
+int parallel_level() { return omp_get_level(); }
+
 // The next parallel region, in parent or child, starts them again.
 void dismiss_threads() { omp_pause_resource(omp_pause_soft, omp_get_initial_device()); }
 
@@ -41,6 +43,8 @@ void in_parallel(int threads, Work work, const void* state) {
                        [=](int part) { work(state, part, threads); });
   space.fence();
 }
+
+int parallel_level() { return 0; }
 
 void dismiss_threads() {}
 

@@ -139,6 +139,7 @@ bool kokkos_survives_a_fence() noexcept {
 }
 
 int host_threads() { return threads; }
+bool allows_threads() { return compat::allows_threads; }
 
 bool is_available(Backend backend) { return std::ranges::count(built_backends, backend) != 0; }
 

@@ -29,6 +29,8 @@ bool kokkos_is_usable();
 bool kokkos_survives_a_fence() noexcept;
 
 int host_threads();
+// False for a Kokkos that was built for programs with a single thread.
+bool allows_threads();
 
 bool is_available(Backend backend);
 Backend default_backend();

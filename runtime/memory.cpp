@@ -1,9 +1,13 @@
 #include "runtime/memory.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <optional>
+#include <typeinfo>
 #include <vector>
 
 #include "kokkos_jit/compat.hpp"
@@ -14,6 +18,7 @@
 #include "runtime/lifecycle.hpp"
 #include "runtime/tables.hpp"
 #include "runtime/tools.hpp"
+#include "support/file.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit {
@@ -36,19 +41,23 @@ class Detached : public compat::ForeignRecord {
 
   std::string get_label() const override { return label_; }
 
+  std::atomic<bool> exported = false;
+
  private:
   std::string label_;
 };
 
 class Borrowed final : public Detached {
  public:
-  Borrowed(Owner owner, std::string label) : Detached(std::move(label)), owner_(owner) {}
+  Borrowed(Owner owner, std::string label) : Detached(std::move(label)), owner(owner) {}
   Borrowed(const Borrowed&) = delete;
   Borrowed& operator=(const Borrowed&) = delete;
-  ~Borrowed() override { owner_.release(owner_.state); }
+  ~Borrowed() override { owner.release(owner.state); }
 
- private:
-  Owner owner_;
+  enum class Pages { unmet, met, anonymous, mapped };
+
+  Owner owner;
+  std::atomic<Pages> pages = Pages::unmet;
 };
 
 // Kokkos's own records take longer to make. Their release waits for every device and for other
@@ -101,7 +110,19 @@ void ask_for_huge_pages(void* data, size_t bytes) {
 // Linux grants more than it has and kills the process at the first touch.
 bool surely_too_large(Space space, size_t bytes) {
   if (bytes < 32 * huge_page || !row(space).host_accessible) return false;
-  return bytes > free_host_memory();
+  return bytes > free_host_memory() + (row(space).runs_on_device ? device::unused_memory() : 0);
+}
+
+// Whether the page is in memory and belongs to no file and no other process. Linux's pagemap has 64
+// bits for each page; the highest says that it is present, and bit 61 that it is a file's or
+// shared.
+bool is_anonymous_page(const void* address) {
+  const File map(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC));
+  uint64_t bits = 0;
+  const uintptr_t page = reinterpret_cast<uintptr_t>(address) / sysconf(_SC_PAGESIZE);
+  return pread(map.descriptor(), &bits, sizeof bits, static_cast<off_t>(page * sizeof bits)) ==
+             sizeof bits &&
+         (bits >> 63) == 1 && ((bits >> 61) & 1) == 0;
 }
 
 }  // namespace
@@ -171,6 +192,38 @@ void memory::release(void* record) noexcept {
 
 std::string memory::label(const void* record) {
   return static_cast<const Record*>(record)->get_label();
+}
+
+int memory::share_count(const void* record) {
+  return static_cast<const Record*>(record)->use_count();
+}
+
+// Every launch asks this of every View, and dynamic_cast takes several times as long.
+Owner* memory::owner_of(void* record) {
+  auto* counted = static_cast<Record*>(record);
+  return counted != nullptr && &typeid(*counted) == &typeid(Borrowed)
+             ? &static_cast<Borrowed*>(counted)->owner
+             : nullptr;
+}
+
+bool memory::may_be_mapped(void* record, const void* data, bool urgent) {
+  using Pages = Borrowed::Pages;
+  auto& pages = static_cast<Borrowed*>(static_cast<Record*>(record))->pages;
+  if (pages == Pages::unmet && !urgent) {
+    pages = Pages::met;
+  } else if (pages <= Pages::met) {
+    pages = is_anonymous_page(data) ? Pages::anonymous : Pages::mapped;
+  }
+  return pages != Pages::anonymous;
+}
+
+void memory::mark_exported(void* record) {
+  if (auto* ours = dynamic_cast<Detached*>(static_cast<Record*>(record))) ours->exported = true;
+}
+
+bool memory::is_exported(const void* record) {
+  const auto* ours = dynamic_cast<const Detached*>(static_cast<const Record*>(record));
+  return ours != nullptr && ours->exported;
 }
 
 }  // namespace kokkos_jit

@@ -17,6 +17,16 @@ void require_available(Space space);
 struct Owner {
   void (*release)(void* state);
   void* state;
+  // False where it may be a map of a file, or of memory that processes share.
+  bool is_private = false;
+
+  // The rest is for the bindings: the object that lent the memory, how many references `state` has
+  // to it, how many shares in the memory Python's own objects hold, and which of them speaks for
+  // all.
+  void* lender = nullptr;
+  int references = 0;
+  int shares = 0;
+  const void* speaker = nullptr;
 };
 
 namespace memory {
@@ -40,6 +50,23 @@ constexpr bool arrives_zeroed(Space space, size_t bytes) {
 void release(void* record) noexcept;
 
 std::string label(const void* record);
+int share_count(const void* record);
+
+// In the rest, `record` may be null.
+
+// Null unless the memory is borrowed.
+Owner* owner_of(void* record);
+inline bool has_unknown_origin(void* record) {
+  const Owner* owner = owner_of(record);
+  return owner != nullptr && !owner->is_private;
+}
+// For memory of unknown origin, which holds `data`. The system is asked once: now if that is
+// `urgent`, and otherwise only if the record has been met before.
+bool may_be_mapped(void* record, const void* data, bool urgent);
+
+// Whether another library may have an alias of it.
+void mark_exported(void* record);
+bool is_exported(const void* record);
 
 }  // namespace memory
 }  // namespace kokkos_jit

@@ -39,7 +39,9 @@ std::atomic<const abi::Mover*>& slot(DType to, DType from, bool on_device) {
   return converters[on_device ? 1 : 0][static_cast<int>(to)][static_cast<int>(from)];
 }
 
-jit::Request mover_request(std::string name, bool on_device, const std::string& types, int rank) {
+jit::Request mover_request(std::string name, const std::string& gpu, const std::string& types,
+                           int rank) {
+  const bool on_device = !gpu.empty();
   const char* side = on_device ? "cuda" : "host";
   jit::Request request;
   request.name = std::move(name);
@@ -48,12 +50,60 @@ jit::Request mover_request(std::string name, bool on_device, const std::string& 
        concat("#include <kokkos_jit/move/convert.hpp>\n", "using namespace kokkos_jit::move;\n",
               types, "KOKKOS_JIT_ENTRY(kokkos_jit::abi::Mover) = {", side, "::run<To, From, ", rank,
               ">};\n")}};
-  if (on_device) request.gpu = target_gpu();
+  request.gpu = gpu;
   return request;
 }
 
 std::string convertible(DType dtype) {
   return replace_all(std::string(row(dtype).cpp), "Kokkos::complex", "Complex");
+}
+
+jit::Request view_request(ViewType type, const std::string& gpu) {
+  return mover_request(default_label(type), gpu,
+                       concat("using To = Word<", row(type.dtype).size, ">;\nusing From = To;\n"),
+                       type.dynamic ? max_dynamic_rank : type.rank);
+}
+
+std::string conversion_name(DType to, DType from, bool on_device) {
+  return concat("the conversion of ", row(from).numpy, " to ", row(to).numpy,
+                on_device ? " on the GPU" : "");
+}
+
+jit::Request conversion_request(DType to, DType from, const std::string& gpu) {
+  return mover_request(
+      conversion_name(to, from, !gpu.empty()), gpu,
+      concat("using To = Into<", convertible(to), ">;\nusing From = ", convertible(from), ";\n"),
+      max_rank);
+}
+
+jit::Request typed_request(const std::string& cpp_type) {
+  const auto include_if = [&](const char* word, const char* header) {
+    return cpp_type.find(word) != std::string::npos ? concat("#include <", header, ">\n") : "";
+  };
+  jit::Request request;
+  request.name = cpp_type;
+  request.attempts = {
+      {cpp_type.find("Pool") != std::string::npos ? jit::Needs::kokkos_runtime
+                                                  : jit::Needs::kokkos_headers,
+       "kokkos_jit/kernel/full.hpp",
+       concat(include_if("DynRank", "Kokkos_DynRankView.hpp"),
+              include_if("Pool", "Kokkos_Random.hpp"),
+              "#include <kokkos_jit/interop/typed.hpp>\nKOKKOS_JIT_ENTRY(kokkos_jit::abi::Typed) "
+              "= kokkos_jit::interop::typed<",
+              cpp_type, ">();\n")}};
+  return request;
+}
+
+constexpr const char* registrar_name = "the link to pybind11";
+
+jit::Request registrar_request(std::vector<std::string> include_dirs) {
+  jit::Request request;
+  request.name = registrar_name;
+  request.include_dirs = std::move(include_dirs);
+  request.attempts = {
+      {jit::Needs::python, "kokkos_jit/interop/registrar.hpp",
+       "KOKKOS_JIT_ENTRY(kokkos_jit::abi::Registrar) = kokkos_jit::interop::registrar;\n"}};
+  return request;
 }
 
 const abi::Mover* loaded_mover(ViewType type, bool on_device) {
@@ -70,9 +120,7 @@ std::string target_gpu() {
 }
 
 jit::Request shim_request(ViewType type) {
-  return mover_request(default_label(type), row(type.space).runs_on_device,
-                       concat("using To = Word<", row(type.dtype).size, ">;\nusing From = To;\n"),
-                       type.dynamic ? max_dynamic_rank : type.rank);
+  return view_request(type, row(type.space).runs_on_device ? target_gpu() : "");
 }
 
 void request_shim(ViewType type) {
@@ -96,46 +144,33 @@ bool has_converter(DType to, DType from, bool on_device) {
 const abi::Mover& converter(DType to, DType from, bool on_device, const jit::Interrupt& interrupt) {
   std::atomic<const abi::Mover*>& known = slot(to, from, on_device);
   if (const abi::Mover* loaded = known.load(std::memory_order_acquire)) return *loaded;
-  const std::string name = concat("the conversion of ", row(from).numpy, " to ", row(to).numpy,
-                                  on_device ? " on the GPU" : "");
-  const ShimPointer shim = demand_once(name, [&] {
-    return mover_request(
-        name, on_device,
-        concat("using To = Into<", convertible(to), ">;\nusing From = ", convertible(from), ";\n"),
-        max_rank);
+  const ShimPointer shim = demand_once(conversion_name(to, from, on_device), [&] {
+    return conversion_request(to, from, on_device ? target_gpu() : "");
   });
   wait_for(shim, interrupt);
   return *(known = shim->entry<abi::Mover>());
 }
 
 ShimPointer typed_shim(const std::string& cpp_type) {
-  return demand_once(cpp_type, [&] {
-    const auto include_if = [&](const char* word, const char* header) {
-      return cpp_type.find(word) != std::string::npos ? concat("#include <", header, ">\n") : "";
-    };
-    jit::Request request;
-    request.name = cpp_type;
-    request.attempts = {
-        {cpp_type.find("Pool") != std::string::npos ? jit::Needs::kokkos_runtime
-                                                    : jit::Needs::kokkos_headers,
-         "kokkos_jit/kernel/full.hpp",
-         concat(include_if("DynRank", "Kokkos_DynRankView.hpp"),
-                include_if("Pool", "Kokkos_Random.hpp"),
-                "#include <kokkos_jit/interop/typed.hpp>\nKOKKOS_JIT_ENTRY(kokkos_jit::abi::Typed) "
-                "= kokkos_jit::interop::typed<",
-                cpp_type, ">();\n")}};
-    return request;
-  });
+  return demand_once(cpp_type, [&] { return typed_request(cpp_type); });
 }
 
 ShimPointer registrar_shim(const std::string& pybind11_headers, const std::string& python_headers) {
-  jit::Request request;
-  request.name = "the link to pybind11";
-  request.include_dirs = {pybind11_headers, python_headers};
-  request.attempts = {
-      {jit::Needs::python, "kokkos_jit/interop/registrar.hpp",
-       "KOKKOS_JIT_ENTRY(kokkos_jit::abi::Registrar) = kokkos_jit::interop::registrar;\n"}};
-  return jit::demand(std::move(request));
+  return jit::demand(registrar_request({pybind11_headers, python_headers}));
+}
+
+jit::Request request_named(const std::string& name, const std::string& gpu,
+                           const std::vector<std::string>& include_dirs) {
+  if (const std::optional<ViewType> type = parse_label(name)) return view_request(*type, gpu);
+  if (name.starts_with("Kokkos::")) return typed_request(name);
+  if (name == registrar_name) return registrar_request(include_dirs);
+  for (size_t pair = 0; pair < dtype_rows.size() * dtype_rows.size(); ++pair) {
+    const auto to = static_cast<DType>(pair / dtype_rows.size());
+    const auto from = static_cast<DType>(pair % dtype_rows.size());
+    if (name == conversion_name(to, from, !gpu.empty())) return conversion_request(to, from, gpu);
+  }
+  throw cache::Damaged(
+      concat("a record asks for '", name, "', which this kokkos-jit does not know"));
 }
 
 void wait_for(const ShimPointer& shim, const jit::Interrupt& interrupt) {

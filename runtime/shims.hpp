@@ -28,6 +28,10 @@ std::shared_ptr<jit::Shim> typed_shim(const std::string& cpp_type);
 std::shared_ptr<jit::Shim> registrar_shim(const std::string& pybind11_headers,
                                           const std::string& python_headers);
 
+// The request of any of those, from its name. `gpu` is empty for host code. Throws cache::Damaged.
+jit::Request request_named(const std::string& name, const std::string& gpu,
+                           const std::vector<std::string>& include_dirs);
+
 // Waits, as a region of Kokkos Tools.
 void wait_for(const std::shared_ptr<jit::Shim>& shim, const jit::Interrupt& interrupt);
 

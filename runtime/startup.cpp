@@ -67,6 +67,11 @@ Startup::Startup(const std::vector<std::string>& command_line) {
     const std::string_view text = variable(option.variable);
     if (!text.empty()) options_[std::string(option.name)] = checked(option, option.variable, text);
   }
+  // OpenMP reads this itself, ignores what is no number, and crashes on a large one.
+  for (const std::string& count : split(variable("OMP_NUM_THREADS"), ",")) {
+    if (parse_number<int64_t>(count).value_or(0) >= 1)
+      checked(option_table[0], "OMP_NUM_THREADS", count);
+  }
   if (!command_line.empty() && !command_line[0].empty()) program_ = command_line[0];
   for (const std::string& word : command_line) {
     if (word.starts_with(flag_prefix)) read_flag(word);

@@ -50,6 +50,12 @@ std::string default_label(ViewType type) {
                 row(type.layout).name, ", ", row(type.space).name, trait_part(type, ", "), '>');
 }
 
+std::optional<ViewType> parse_label(const std::string& label) {
+  const bool is_dynamic = label.starts_with("KokkosDyn");
+  return parse_class_name(concat(join(split(label, "<*,>"), "_"),
+                                 is_dynamic ? "" : concat('_', std::ranges::count(label, '*'))));
+}
+
 std::string cpp_name(ViewType type) {
   const unsigned flag = row(type.trait).flag;
   return concat("Kokkos::", kind(type), '<', row(type.dtype).cpp, stars(type),

@@ -28,6 +28,7 @@ std::string class_name(ViewType type);
 std::optional<ViewType> parse_class_name(std::string_view name);
 // KokkosView<float64**, LayoutRight, HostSpace>
 std::string default_label(ViewType type);
+std::optional<ViewType> parse_label(const std::string& label);
 // Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace, ...>
 std::string cpp_name(ViewType type);
 // The inverse of that, for a name without blanks.

@@ -49,6 +49,9 @@ std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
+// Whether `word` is among `words`, which have one blank between them.
+bool has_word(std::string_view words, std::string_view word);
+
 // The trimmed, non-empty pieces between any of `separators`.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 

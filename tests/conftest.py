@@ -8,9 +8,8 @@ from support import Sandbox
 
 @pytest.fixture(scope="session", autouse=True)
 def session_cache(tmp_path_factory):
-    """Tests never touch the user's cache, and compile only what they wait for."""
+    """Tests never touch the user's cache. All else is as users have it."""
     kokkos.config.cache_dir = tmp_path_factory.mktemp("cache")
-    kokkos.config.mode = "lazy"
     return kokkos.config.cache_dir
 
 
@@ -23,15 +22,15 @@ def sandbox(tmp_path):
 @pytest.fixture
 def warm_sandbox(tmp_path, session_cache):
     """The same, on the session's cache."""
-    return Sandbox(tmp_path, CACHE_DIR=session_cache, MODE="lazy")
+    return Sandbox(tmp_path, CACHE_DIR=session_cache)
 
 
-@pytest.fixture
-def background():
-    """Shims of new View types are compiled, as they are by default."""
-    kokkos.config.mode = "background"
-    yield
-    kokkos.config.mode = "lazy"
+@pytest.fixture(scope="module", params=["auto", "full"], ids=["lean", "full"])
+def route(request):
+    """Runs a test on both kinds of header, as the default of every source that it compiles."""
+    kokkos.config.opt = f"advanced, headers={request.param}"
+    yield request.param
+    kokkos.config.opt = None
 
 
 def pytest_report_header():

@@ -8,11 +8,13 @@ import pytest
 import kokkos
 from support import BACKENDS, HAS_CUDA, assert_equal, needs_clang, to_numpy, to_view
 
+# The conformance suite: all of this runs on the lean headers and on Kokkos's own.
+pytestmark = pytest.mark.usefixtures("route")
 on_every_backend = pytest.mark.parametrize("backend", BACKENDS, ids=lambda device: device.name)
 
 
 @pytest.fixture(scope="module")
-def lib():
+def lib(route):
     return kokkos.compile("""
     #include <Kokkos_Core.hpp>
     KOKKOS_FUNCTION void axpy(int64_t i, double a, auto x, auto y) { y(i) += a * x(i); }

@@ -71,7 +71,7 @@ def run_blur(lib, shape, launches=1, order="C", **policy):
     ],
     ids=str,
 )
-def test_every_choice_gives_the_same_field(opt, background):
+def test_every_choice_gives_the_same_field(opt):
     run_blur(kokkos.compile(SOURCE, opt=opt), (70, 150, 203), launches=5)
 
 
@@ -145,7 +145,7 @@ def test_int32_refuses_what_it_cannot_index():
         kokkos.parallel_for(1, lib.third, far)
 
 
-def test_a_hot_kernel_is_specialized_behind_a_guard(background):
+def test_a_hot_kernel_is_specialized_behind_a_guard():
     lib, rng = kokkos.compile(SOURCE), np.random.default_rng(1)
 
     def multiply(side, launches):
@@ -169,7 +169,7 @@ def test_a_hot_kernel_is_specialized_behind_a_guard(background):
     assert "extent" not in last
 
 
-def test_overlap_and_changing_scalars_leave_the_variant(background):
+def test_overlap_and_changing_scalars_leave_the_variant():
     lib = kokkos.compile(SOURCE)
     x, y = (kokkos.array([300_000], space=SPACE) for _ in range(2))
     for _ in range(5):
@@ -202,7 +202,7 @@ KOKKOS_FUNCTION void relax(int64_t n, auto a, auto x) {
 
 
 @pytest.mark.parametrize("name", ["rows", "running", "relax"])
-def test_a_variant_runs_inner_chains_side_by_side_with_the_same_result(background, name):
+def test_a_variant_runs_inner_chains_side_by_side_with_the_same_result(name):
     rng, function = np.random.default_rng(4), kokkos.compile(CHAINS)[name]
     shapes = [(43, 43), (90_001, 43)] if name == "relax" else [(90_005, 43), 43, 90_005]
     arrays = [rng.random(shape) / 20 for shape in shapes]
@@ -255,7 +255,7 @@ def test_chains_that_feed_each_other_stay_in_order():
     assert (lib.swapped(40, 50), lib.strided(40, 50, 0)) == pytest.approx((p[39], total))
 
 
-def test_a_few_slow_iterations_make_a_host_kernel_hot(background):
+def test_a_few_slow_iterations_make_a_host_kernel_hot():
     wait = kokkos.compile("#include <unistd.h>\nvoid f(int64_t, int us) { usleep(us); }").f
     for _ in range(4):
         kokkos.parallel_for(kokkos.RangePolicy(1, space=kokkos.Serial), wait, 11_000)

@@ -58,7 +58,7 @@ def test_allocations_carry_label_space_and_size(events):
 
 
 @pytest.mark.parametrize("shim", [False, True])
-def test_copies_carry_labels_and_never_nest(events, background, shim):
+def test_copies_carry_labels_and_never_nest(events, shim):
     dst = kokkos.array("to", [50, 50, 1], dtype="uint16", layout=kokkos.LayoutLeft)
     src = kokkos.array(np.ones((50, 50, 1), "uint16"), label="from")
     if shim:

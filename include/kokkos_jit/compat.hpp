@@ -13,6 +13,7 @@
 #endif
 #pragma GCC visibility pop
 
+#include <csetjmp>
 #include <string>
 #include <string_view>
 
@@ -74,6 +75,50 @@ struct Joining {
 #endif
 };
 
+template <class Member>
+concept HostTeamMember = requires { typename Member::host_thread_team_member; };
+
+// What the members of a host team share. The field is private, so it is found by the class's
+// layout.
+template <HostTeamMember Member>
+Kokkos::Impl::HostThreadTeamData& team_data(const Member& member) {
+  struct Fields {
+    typename Member::scratch_memory_space scratch;
+    Kokkos::Impl::HostThreadTeamData* data;
+    int league_rank;
+    int league_size;
+  };
+  static_assert(sizeof(Fields) == sizeof(Member), "this Kokkos has changed HostThreadTeamMember");
+  Fields fields;
+  __builtin_memcpy(static_cast<void*>(&fields), &member, sizeof fields);
+  return *fields.data;
+}
+
+// `seat` as the same member of another team of the league, with all of its scratch memory free.
+template <class Member>
+Member member_at(const Member& seat, int64_t league_rank, int64_t league_size) {
+  if constexpr (HostTeamMember<Member>) {
+    return Member(team_data(seat), static_cast<int>(league_rank), static_cast<int>(league_size));
+  } else {
+    return seat;
+  }
+}
+
+inline bool is_in_parallel_region() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return omp_get_level() > 0;
+#else
+  return false;
+#endif
+}
+
+// Before 5.1, Kokkos states limits for the host too but runs with any size that an int holds.
+template <class Policy>
+int64_t scratch_limit(int level) {
+  constexpr bool is_lax = KOKKOS_VERSION < 50100 && HostTeamMember<typename Policy::member_type>;
+  return is_lax ? (int64_t{1} << 30) - 1 : Policy::scratch_size_max(level);
+}
+
 // What Kokkos does before each of its own launches. Every shim has its own device globals.
 static inline void prepare_device_atomics() {
 #if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION >= 40000
@@ -113,7 +158,15 @@ inline void finalize_leniently() {
   Kokkos::Impl::pre_finalize();
   Kokkos::Impl::ExecSpaceManager::get_instance().finalize_spaces();
 #else
-  Kokkos::Tools::finalize();
+  // Only Kokkos::finalize runs the hooks. It ends the tools next, and is left from there.
+  namespace tools = Kokkos::Tools::Experimental;
+  static std::jmp_buf hooks_have_run;
+  static const auto end_tool = tools::get_callbacks().finalize;
+  tools::set_finalize_callback([] { std::longjmp(hooks_have_run, 1); });
+  if (setjmp(hooks_have_run) == 0) Kokkos::finalize();
+  tools::set_finalize_callback(end_tool);
+  if (end_tool != nullptr) end_tool();
+  tools::pause_tools();
 #endif
 }
 
@@ -185,6 +238,14 @@ int64_t stride_of(const View& view, int axis) {
   return static_cast<int64_t>(view.stride(axis));
 #endif
 }
+
+// With this option, Kokkos leaves out its locks and counts references without atomics.
+inline constexpr bool allows_threads =
+#ifdef KOKKOS_ENABLE_ATOMICS_BYPASS
+    false;
+#else
+    true;
+#endif
 
 inline constexpr bool launches_are_thread_safe = KOKKOS_VERSION >= 40400;
 

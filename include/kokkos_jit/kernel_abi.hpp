@@ -68,6 +68,25 @@ inline constexpr int partial_bytes = 256;
 // The most blocks that a device reduction or scan has, each with a partial result.
 inline constexpr int max_blocks = 2048;
 
+// The most partial results that a host reduction keeps on one thread.
+inline constexpr int max_lanes = 16;
+
+// Where they wait while a tile is run in several calls, so that the cuts change no rounding.
+struct Lanes {
+  bool resumes;  // an earlier call has left them here
+  bool pauses;   // a later call takes them up
+  alignas(64) unsigned char bytes[max_lanes * partial_bytes];
+};
+
+// What one host thread has to do of a league of teams.
+struct Share {
+  int64_t count;
+  void (*run)(const void* state, int64_t begin, int64_t end);  // never throws
+  const void* state;
+  int32_t threads;     // that each have a share and run at once; 0 if that is not known
+  const Fault* fault;  // the latest that this thread has thrown, or one of kind `none`
+};
+
 struct Launch {
   const Value* arguments;
   const char* name;
@@ -86,18 +105,26 @@ struct Launch {
   void* partials;  // device memory: max_blocks partial results, then a counter that is 0
   Fault* fault;    // memory that host and device share, as `partial` is there
 
-  // Neither throws. `caught` is called from inside a catch block, on any thread.
+  // None throws. `caught` is called from inside a catch block, on any thread.
   void* context;
   void (*emit)(void* context, const Value* result);
   void (*caught)(void* context);
+  // Runs it piece by piece, until it is done or the launch has failed or been interrupted.
+  void (*run_share)(void* context, const Share* share);
+  // Inside `run_share`: does not return if the launch has stopped, but ends the share.
+  void (*leave_if_stopped)(void* context);
 };
 
 struct Kernel {
   // On the calling thread, before anything else; null if there is nothing to check or make.
   void (*prepare)(const Launch* launch);
   // A host loop covers `box` on this thread and adds to `partial`; `final` is a scan's. Anything
-  // else runs the whole launch. Returns 0 or the device's error code.
-  int32_t (*run)(const Launch* launch, const Box* box, void* partial, bool final);
+  // else runs the whole launch, and has no `lanes`. Returns 0 or the device's error code.
+  int32_t (*run)(const Launch* launch, const Box* box, void* partial, bool final, Lanes* lanes);
+  // A row that is run in several calls must be cut at multiples of this.
+  int32_t lanes;
+  // An `auto&` accumulator has become an integer.
+  bool guessed_integer;
   // Null without reducers. `report` emits one result for each.
   void (*identity)(void* partial);
   void (*join)(void* into, const void* from);
@@ -118,7 +145,7 @@ KOKKOS_JIT_FUNCTION constexpr int argument(int position) {
 }
 }  // namespace fact
 
-static_assert(sizeof(Value) == 32 && sizeof(Fault) == 504 && sizeof(Launch) == 392,
-              "raise abi::version");
+// Users' modules share this one. Shims are compiled anew whenever a header changes.
+static_assert(sizeof(Wanted) == 72, "raise abi::version");
 
 }  // namespace kokkos_jit::abi

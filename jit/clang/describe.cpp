@@ -5,6 +5,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Lexer.h>
+#include <clang/Lex/Preprocessor.h>
 
 #include "cache/fields.hpp"
 #include "jit/worker/scratch.hpp"
@@ -15,9 +16,14 @@ namespace {
 
 class Lister : public clang::ASTConsumer {
  public:
+  Lister(clang::Preprocessor& preprocessor, Reading reading)
+      : preprocessor_(preprocessor), exact_(reading == Reading::strict) {
+    preprocessor.setTokenWatcher([this](const clang::Token& token) { tokens_.push_back(token); });
+  }
+
   void HandleTranslationUnit(clang::ASTContext& context) override {
     context_ = &context;
-    exact_ = !context.getDiagnostics().hasErrorOccurred();
+    exact_ = exact_ && !context.getDiagnostics().hasErrorOccurred();
     if (!exact_) interface_.add("partial", "yes");
     list(*context.getTranslationUnitDecl(), "");
     write_file(product_file, interface_.encode());
@@ -63,6 +69,35 @@ class Lister : public clang::ASTConsumer {
         .str();
   }
 
+  // The generated code has none of the user's macros, so it needs them expanded.
+  std::string expanded(clang::SourceRange range) const {
+    std::string text;
+    if (range.isInvalid()) return text;
+    for (auto token = std::ranges::find(tokens_, range.getBegin(), &clang::Token::getLocation);
+         token != tokens_.end(); ++token) {
+      if (!token->isAnnotation()) text += preprocessor_.getSpelling(*token) + ' ';
+      if (token->getLocation() == range.getEnd()) return text;
+    }
+    // It ends within a token, such as `>>`.
+    return text_of(range);
+  }
+
+  // Clang looks before the `template` keyword, which a function with `auto` parameters lacks.
+  const clang::RawComment* comment_of(const clang::Decl& declaration,
+                                      const clang::FunctionDecl& function) const {
+    if (const auto* comment = context_->getRawCommentForAnyRedecl(&declaration)) return comment;
+    const clang::SourceManager& sources = context_->getSourceManager();
+    const auto [file, start] = sources.getDecomposedExpansionLoc(function.getInnerLocStart());
+    const auto* comments = context_->Comments.getCommentsInFile(file);
+    if (comments == nullptr || comments->lower_bound(start) == comments->begin()) return nullptr;
+    clang::RawComment* before = std::prev(comments->lower_bound(start))->second;
+    const llvm::StringRef between =
+        sources.getBufferData(file).slice(context_->Comments.getCommentEndOffset(before), start);
+    return before->isTrailingComment() || between.find_first_of(";{}#") != llvm::StringRef::npos
+               ? nullptr
+               : before;
+  }
+
   std::string spelled(clang::QualType type) const {
     return type.getAsString(context_->getPrintingPolicy());
   }
@@ -73,7 +108,7 @@ class Lister : public clang::ASTConsumer {
     fields.add("name", prefix + function.getNameAsString());
     fields.add("result", spelled(function.getDeclaredReturnType()));
     if (function.isCXXClassMember()) fields.add("member", "yes");
-    if (const clang::RawComment* comment = context_->getRawCommentForAnyRedecl(&declaration)) {
+    if (const clang::RawComment* comment = comment_of(declaration, function)) {
       fields.add("doc", comment->getFormattedText(context_->getSourceManager(),
                                                   context_->getDiagnostics()));
     }
@@ -86,6 +121,7 @@ class Lister : public clang::ASTConsumer {
       about.add("name", parameter->getNameAsString());
       about.add("type", spelled(parameter->getType()));
       about.add("default", text_of(parameter->getDefaultArgRange()));
+      about.add("expanded default", expanded(parameter->getDefaultArgRange()));
       // A class's own names are out of reach of the generated code.
       const bool reachable = !function.isCXXClassMember() || parameter->getType()->isBuiltinType();
       if (exact_ && reachable && !parameter->getType()->isDependentType())
@@ -96,15 +132,23 @@ class Lister : public clang::ASTConsumer {
   }
 
   clang::ASTContext* context_ = nullptr;
-  bool exact_ = true;
+  clang::Preprocessor& preprocessor_;
+  std::vector<clang::Token> tokens_;
+  bool exact_;
   cache::Fields interface_;
 };
 
 class Listing : public clang::ASTFrontendAction {
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
+ public:
+  explicit Listing(Reading reading) : reading_(reading) {}
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
-    return std::make_unique<Lister>();
+    return std::make_unique<Lister>(compiler.getPreprocessor(), reading_);
   }
+
+  Reading reading_;
 };
 
 }  // namespace
@@ -115,7 +159,7 @@ bool describe(clang::CompilerInstance& compiler, Reading reading) {
     // Or else a missing header would leave the others unrecorded.
     compiler.getDependencyOutputOpts().AddMissingHeaderDeps = true;
   }
-  Listing listing;
+  Listing listing(reading);
   return compiler.ExecuteAction(listing) || reading == Reading::skim;
 }
 

@@ -1,7 +1,8 @@
 // kokkos-jit-clang: takes clang++'s arguments, and compiles and links in one process.
 //
 // `--then` separates several commands. With `--describe` or `--skim`, a command lists the source's
-// functions; `--specialize IN FACTS OUT` is a command of its own.
+// functions; `--jam` adds our pass. `--specialize IN FACTS OUT [--same-bits]` is a command of its
+// own.
 //
 // It is a program apart from the worker so that everything else runs where LLVM is absent. Loading
 // LLVM once, and not once more for the linker, is a quarter of a small shim's time.
@@ -32,14 +33,15 @@ namespace {
 using namespace kokkos_jit::jit;
 using Arguments = llvm::ArrayRef<const char*>;
 
-bool compile(Arguments arguments, clang::DiagnosticsEngine& diagnostics, Reading reading) {
+bool compile(Arguments arguments, clang::DiagnosticsEngine& diagnostics, Reading reading,
+             bool jams) {
   clang::CompilerInstance compiler;
   if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), arguments.drop_front(),
                                                  diagnostics)) {
     return false;
   }
   compiler.createDiagnostics();
-  compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(add_jamming);
+  if (jams) compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(add_jamming);
   return reading == Reading::none ? clang::ExecuteCompilerInvocation(&compiler)
                                   : describe(compiler, reading);
 }
@@ -53,10 +55,13 @@ bool link(Arguments arguments) {
 
 bool drive(Arguments words) {
   Reading reading = Reading::none;
+  bool jams = false;
   std::vector<const char*> arguments = {"clang++", "--driver-mode=g++", "-Qunused-arguments"};
   for (const llvm::StringRef word : words) {
     if (word == "--describe" || word == "--skim") {
       reading = word == "--skim" ? Reading::skim : Reading::strict;
+    } else if (word == "--jam") {
+      jams = true;
     } else {
       arguments.push_back(word.data());
     }
@@ -71,7 +76,7 @@ bool drive(Arguments words) {
   if (!plan || diagnostics.hasErrorOccurred()) return false;
   return llvm::all_of(plan->getJobs(), [&](const clang::driver::Command& job) {
     return job.getCreator().isLinkJob() ? link(job.getArguments())
-                                        : compile(job.getArguments(), diagnostics, reading);
+                                        : compile(job.getArguments(), diagnostics, reading, jams);
   });
 }
 
@@ -86,8 +91,9 @@ int main(int argc, char** argv) {
     const Arguments command =
         rest.take_until([](llvm::StringRef word) { return word == "--then"; });
     rest = rest.drop_front(std::min(command.size() + 1, rest.size()));
-    const bool specializes = command.size() == 4 && llvm::StringRef(command[0]) == "--specialize";
-    succeeded = specializes ? specialize(command[1], command[2], command[3]) : drive(command);
+    const bool specializes = command.size() >= 4 && llvm::StringRef(command[0]) == "--specialize";
+    succeeded = specializes ? specialize(command[1], command[2], command[3], command.size() == 5)
+                            : drive(command);
   }
   llvm::outs().flush();
   // Tearing LLVM down would only keep the user waiting.

@@ -7,6 +7,7 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include "jit/clang/rounding.hpp"
 #include "kokkos_jit/kernel_abi.hpp"
 #include "support/text.hpp"
 
@@ -43,7 +44,7 @@ void forget_target(llvm::Module& module) {
 
 }  // namespace
 
-bool specialize(const char* input, const char* facts, const char* output) {
+bool specialize(const char* input, const char* facts, const char* output, bool same_bits) {
   llvm::LLVMContext context;
   llvm::SMDiagnostic problem;
   const std::unique_ptr<llvm::Module> module = llvm::parseIRFile(input, problem, context);
@@ -51,14 +52,14 @@ bool specialize(const char* input, const char* facts, const char* output) {
     problem.print(input, llvm::errs());
     return false;
   }
+  if (same_bits) settle_rounding(*module);
   define_facts(*module, facts);
   forget_target(*module);
-  for (llvm::Function& function : *module) {
-    // The source's other functions are then dropped before they are optimized.
-    if (!function.isDeclaration() && function.hasHiddenVisibility() &&
-        function.hasExternalLinkage()) {
-      function.setLinkage(llvm::GlobalValue::InternalLinkage);
-    }
+  // What the kernel does not use is then dropped before it is optimized, and a variable that it
+  // never writes becomes a constant.
+  for (llvm::GlobalObject& global : module->global_objects()) {
+    if (!global.isDeclaration() && global.hasHiddenVisibility() && global.hasExternalLinkage())
+      global.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
   std::error_code error;
   llvm::raw_fd_ostream stream(output, error);

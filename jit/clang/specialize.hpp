@@ -4,6 +4,7 @@
 namespace kokkos_jit::jit {
 
 // Defines the table of facts, and frees the code from the processor that it was first built for.
-bool specialize(const char* input, const char* facts, const char* output);
+// With `same_bits`, no fact changes how anything rounds.
+bool specialize(const char* input, const char* facts, const char* output, bool same_bits);
 
 }  // namespace kokkos_jit::jit

@@ -9,9 +9,13 @@
 #include <thread>
 
 #include "jit/inputs.hpp"
+#include "jit/lean_check.hpp"
+#include "jit/worker/output.hpp"
 #include "jit/worker/scratch.hpp"
+#include "jit/worker/search.hpp"
 #include "jit/worker/slot.hpp"
 #include "jit/worker/toolchain.hpp"
+#include "jit/worker/variant_check.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -61,7 +65,7 @@ class Builder {
     Fields entry = make();
     entry.add("name", order.request.name);
     entry.add("key", order.key_parts().encode());
-    if (inputs_held_still_) store_.publish(order.key(), cache::seal(order.key(), entry));
+    if (is_cacheable_) store_.publish(order.key(), cache::seal(order.key(), entry));
     return entry;
   }
 
@@ -87,8 +91,7 @@ class Builder {
 
   // A compiler that dies ends the search, so that it is not taken for a verdict on the source.
   Fields compile() {
-    // Work that nobody waits for leaves half of the node's compilers free.
-    Slot slot(background_ ? std::max(1, order_.settings->jobs() / 2) : order_.settings->jobs());
+    Slot slot(*order_.settings, background_);
     acquire(slot, order_.settings->timeout(), "one of this node's compilers (KOKKOS_JIT_JOBS)");
     compiling_ = true;
     defer_signals();
@@ -115,7 +118,7 @@ class Builder {
   }
 
   Fields compile_with(const Attempt& attempt, const Toolchain& toolchain) {
-    write_file(source_file, attempt.source + "\n#include <kokkos_jit/features.hpp>\n");
+    write_file(source_file, "#include <kokkos_jit/features.hpp>\n" + attempt.source);
     write_file(prelude_file, concat(toolchain.definitions, "#include <", attempt.prelude, ">\n"));
     std::vector<std::string> inherited;
     if (!toolchain.precompile.empty()) {
@@ -123,18 +126,37 @@ class Builder {
       write_file(precompiled_file, header["product"]);
       inherited = header.all("input");
     }
-    Fields entry = invoke(toolchain, toolchain.compile, inherited);
+    auto [entry, printed, texts] = invoke(order_, toolchain, toolchain.compile, inherited);
     const Request& request = order_.request;
+    if (const std::string token = attempt.needs == Needs::lean ? telling_token(texts) : "";
+        !token.empty()) {
+      throw Failure({Outcome::Kind::refused, concat("`", token, "` needs Kokkos's own headers")});
+    }
     const std::string digest = users_inputs_digest(entry);
     if (request.bitcode.empty() && !request.same_inputs_as.empty() &&
         request.same_inputs_as != digest) {
       throw Failure({Outcome::Kind::died, "a header has changed since the kernel was loaded"});
     }
     entry.add("users' inputs", digest);
-    entry.add("route", toolchain.route);
+    const bool is_jammed = printed.find("unroll and jammed") != std::string::npos;
+    entry.add("route", concat(toolchain.route, is_jammed ? ", jammed" : ""));
+    entry.add_all("warning", serious_warnings(replace_all(printed, Scratch::prefix, "")));
+    if (request.style.has_variants)
+      entry.add("no variants", objection_to_variants(entry, toolchain));
     if (toolchain.keeps_bitcode) entry.add("bitcode", read_file(bitcode_file));
     if (attempt.needs >= Needs::kokkos_headers) entry.add("uses Kokkos", "yes");
     return entry;
+  }
+
+  std::string objection_to_variants(const Fields& entry, const Toolchain& toolchain) const {
+    const Style& style = order_.request.style;
+    const bool checks_rounding = !toolchain.settles_rounding && !style.fast_math;
+    if (checks_rounding && style.always_fuses)
+      return "with fma=on, this compiler fuses as it likes";
+    if (order_.request.gpu.empty())
+      return objection_to_host_variants(entry["product"], checks_rounding);
+    return objection_to_device_variants(
+        std::filesystem::exists(ptx_file) ? read_file(ptx_file) : "", checks_rounding);
   }
 
   Fields precompiled_header(const Attempt& attempt, const Toolchain& toolchain) {
@@ -146,7 +168,7 @@ class Builder {
     if (auto entry = find_current(store_, order)) return std::move(*entry);
     try {
       return once(order, [&] {
-        Fields entry = invoke(toolchain, toolchain.precompile, {});
+        Fields entry = invoke(order, toolchain, toolchain.precompile, {}).entry;
         entry.add("for compilers", "yes");
         return entry;
       });
@@ -158,21 +180,29 @@ class Builder {
     }
   }
 
-  // A header that appeared in an earlier folder of the search would be read in place of `file`.
-  static void add_rivals(std::set<std::string>& files, const std::string& file) {
-    if (!file.starts_with(place::include)) return;
-    const size_t slash = file.find('/');
-    const int folder = std::stoi(file.substr(std::string_view(place::include).size()));
-    for (int i = 0; i < folder; ++i) files.insert(concat(place::include, i, file.substr(slash)));
+  struct Built {
+    Fields entry;
+    std::string printed;
+    std::vector<std::string> texts;  // of the user's source and headers
+  };
+
+  // If an input is written meanwhile, nobody knows which version the compiler read.
+  Built invoke(const Order& order, const Toolchain& toolchain, const Command& command,
+               const std::vector<std::string>& inherited) {
+    for (int tries = 0; tries < 3; ++tries) {
+      if (auto built = invoke_once(order, toolchain, command, inherited)) return std::move(*built);
+    }
+    throw Failure({Outcome::Kind::died, "a header or archive keeps changing during the compile"});
   }
 
   // `inherited` are inputs that have been recorded before.
-  Fields invoke(const Toolchain& toolchain, const Command& command,
-                const std::vector<std::string>& inherited) {
+  std::optional<Built> invoke_once(const Order& order, const Toolchain& toolchain,
+                                   const Command& command,
+                                   const std::vector<std::string>& inherited) {
     const std::chrono::nanoseconds began = std::chrono::system_clock::now().time_since_epoch();
     std::filesystem::remove(product_file);
     write_file(dependency_file, "");
-    Outcome outcome = run(command, order_.settings->timeout());
+    Outcome outcome = run(command, order.settings->timeout());
     if (outcome.kind != Outcome::Kind::succeeded) throw Failure(std::move(outcome));
     if (!std::filesystem::exists(product_file)) {
       throw Failure({Outcome::Kind::died, concat("the compiler ", command[0], " wrote nothing")});
@@ -181,24 +211,27 @@ class Builder {
     Fields entry;
     entry.add("product", read_file(product_file));
     entry.add_all("input", inherited);
-    std::set<std::string> files(toolchain.inputs.begin(), toolchain.inputs.end());
-    for (const std::string& file : read_dependencies(read_file(dependency_file))) {
-      files.insert(file);
-      add_rivals(files, file);
+    for (const std::string& name : toolchain.variables) record_variable(entry, order, name);
+
+    std::set<std::string> installed = read_dependencies(read_file(dependency_file));
+    Search search(order, installed);
+    installed.insert(toolchain.inputs.begin(), toolchain.inputs.end());
+    for (const std::string& line : inherited) installed.erase(input_path(line));
+    for (const std::string& file : search.files) installed.erase(file);
+    bool held_still = true;
+    for (const auto& [files, use] : {std::pair(&installed, Use::brought_in),
+                                     {&search.files, Use::named},
+                                     {&search.tried, Use::tried}}) {
+      for (const std::string& file : *files)
+        held_still &= record_input(entry, places_, file, use, began.count());
     }
-    for (const std::string& name : toolchain.variables) record_variable(entry, order_, name);
-    for (const std::string& line : inherited) files.erase(input_path(line));
-    for (const std::string& file : files) {
-      inputs_held_still_ &= record_input(entry, places_, file, began.count());
-    }
-    return entry;
+    is_cacheable_ &= search.is_complete;
+    if (!held_still) return std::nullopt;
+    return Built{std::move(entry), std::move(outcome.output), std::move(search.texts)};
   }
 
   std::string with_real_paths(std::string text) const {
-    text = replace_all(std::move(text), Scratch::prefix, "");
-    for (const auto& [name, target] : places_)
-      text = replace_all(std::move(text), concat(name, '/'), concat(target, '/'));
-    return text;
+    return resolve_all(places_, replace_all(std::move(text), Scratch::prefix, ""));
   }
 
   const Order& order_;
@@ -206,7 +239,7 @@ class Builder {
   cache::Store store_;
   bool background_;
   bool compiling_ = false;
-  bool inputs_held_still_ = true;
+  bool is_cacheable_ = true;
 };
 
 }  // namespace

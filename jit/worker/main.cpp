@@ -1,6 +1,7 @@
 // kokkos-jit-worker: builds one order, publishes it and reports to its parent.
 //
-// It finishes even if the parent exits first, so it holds nothing of the parent's.
+// Work that nobody waited for goes on if the parent exits first, so it holds nothing of the
+// parent's.
 
 #include <sys/resource.h>
 #include <unistd.h>

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
-#include <vector>
+
+#include "support/text.hpp"
 
 namespace kokkos_jit::jit {
 namespace {
@@ -61,6 +62,21 @@ std::string without_warnings(std::string_view output) {
     context.clear();
   }
   return kept + context;
+}
+
+std::vector<std::string> serious_warnings(std::string_view output) {
+  // nvcc has numbers in place of names.
+  constexpr const char* tags[] = {"[-Wuninitialized]",    "[-Wsometimes-uninitialized]",
+                                  "[-Wunused-value]",     "[-Wunused-comparison]",
+                                  "[-Wfloat-conversion]", "[-Wliteral-conversion]",
+                                  "warning #549-D",       "warning #174-D"};
+  std::vector<std::string> found;
+  for (const std::string_view line : lines_of(output)) {
+    const auto has = [&](const char* tag) { return line.find(tag) != std::string_view::npos; };
+    if (kind_of(line) == Line::warning && std::ranges::any_of(tags, has))
+      found.emplace_back(trim(line));
+  }
+  return found;
 }
 
 bool reports_a_death(std::string_view output) {

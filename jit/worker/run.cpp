@@ -13,6 +13,7 @@
 #include <cstring>
 
 #include "jit/worker/output.hpp"
+#include "jit/worker_process.hpp"
 #include "support/file.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -22,7 +23,7 @@ namespace {
 
 // What shells and the dynamic loader exit with when a program cannot start.
 constexpr int cannot_start = 127;
-constexpr size_t longest_output = size_t{1} << 20;
+constexpr size_t longest_output = size_t{16} << 20;
 
 [[noreturn]] void become(const Command& command, const File& output) {
   // A group of its own, so that the time limit reaches the compiler's children too.
@@ -59,12 +60,20 @@ bool ends_within(pid_t child, const sigset_t& signals, std::chrono::milliseconds
     if (info.si_pid == child) return true;
     const nanoseconds left = deadline - steady_clock::now();
     if (left.count() <= 0) return false;
-    const timespec pause = {duration_cast<seconds>(left).count(), (left % 1s).count()};
-    if (sigtimedwait(&signals, nullptr, &pause) == SIGTERM) kill(-child, SIGKILL);
+    const timespec pause = {0, std::min<nanoseconds>(left, 200ms).count()};
+    // A program that ends while it waits has been killed or interrupted, and its user has given up.
+    if (sigtimedwait(&signals, nullptr, &pause) == SIGTERM || (is_waited_for() && parent_is_gone()))
+      kill(-child, SIGKILL);
   }
 }
 
 }  // namespace
+
+bool is_waited_for() {
+  sigset_t pending;
+  sigpending(&pending);
+  return sigismember(&pending, waiting_signal) == 1;
+}
 
 sigset_t defer_signals() {
   sigset_t signals;
@@ -90,8 +99,8 @@ Outcome run(const Command& command, std::chrono::milliseconds limit) {
   waitpid(child, &status, 0);
 
   using Kind = Outcome::Kind;
-  const std::string text =
-      without_warnings(output.read_at(0, std::min(output.size(), longest_output)));
+  const std::string printed = output.read_at(0, std::min(output.size(), longest_output));
+  const std::string text = without_warnings(printed);
   if (!in_time) {
     return {Kind::died, concat("the compiler passed its time limit of ", limit.count(),
                                " ms (KOKKOS_JIT_TIMEOUT)\n", text)};
@@ -100,7 +109,7 @@ Outcome run(const Command& command, std::chrono::milliseconds limit) {
     return {Kind::died, concat("the compiler died: ", strsignal(WTERMSIG(status)), '\n', text)};
   }
   const int code = WEXITSTATUS(status);
-  if (code == 0) return {Kind::succeeded, text};
+  if (code == 0) return {Kind::succeeded, printed};
   if (code == cannot_start) return {Kind::absent, "the compiler cannot start: " + text};
   if (text.empty() || code > cannot_start || reports_a_death(text)) {
     return {Kind::died,

@@ -14,8 +14,12 @@ struct Outcome {
   enum class Kind { succeeded, refused, absent, died };
 
   Kind kind;
-  std::string output;  // what it printed, and how it ended if that was not its choice
+  // What it printed, and how it ended if that was not its choice. A failure's has no warnings.
+  std::string output;
 };
+
+// Whether the parent has said that a caller is waiting for this work.
+bool is_waited_for();
 
 // From here on, SIGTERM ends the compiler and not this process, which can then clean up.
 sigset_t defer_signals();

@@ -13,6 +13,7 @@ inline constexpr const char* prelude_file = "kj-prelude.hpp";
 inline constexpr const char* precompiled_file = "kj-prelude.pch";
 inline constexpr const char* bitcode_file = "kj-general.bc";
 inline constexpr const char* specialized_file = "kj-special.bc";
+inline constexpr const char* ptx_file = "kj-shim.ptx";  // nvcc names it after the source
 inline constexpr const char* product_file = "kj-product";
 inline constexpr const char* dependency_file = "kj-inputs.d";
 

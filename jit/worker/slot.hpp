@@ -4,19 +4,25 @@
 // dies, and it leaves no file.
 #pragma once
 
+#include <vector>
+
+#include "jit/settings.hpp"
 #include "support/file.hpp"
 
 namespace kokkos_jit::jit {
 
 class Slot {
  public:
-  explicit Slot(int count) : count_(count) {}
+  Slot(const Settings& settings, bool background);
   // False while all are taken. Where sockets are forbidden it succeeds and holds nothing.
   bool try_acquire();
 
  private:
-  int count_;
+  // By default they are the job's cores, so that jobs on other cores do not wait for each other.
+  std::vector<int> numbers_;
+  bool background_;
   File held_;
+  File background_share_;
 };
 
 }  // namespace kokkos_jit::jit

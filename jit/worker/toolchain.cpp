@@ -1,9 +1,6 @@
 #include "jit/worker/toolchain.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
 
 #include "jit/installation.hpp"
 #include "jit/worker/scratch.hpp"
@@ -33,9 +30,10 @@ class Commands {
                           order_.settings->flags();
     // The inputs of the precompiled header have been checked by their bytes; clang would refuse it
     // for a changed time alone.
-    const Command parse =
-        front + user_headers() + Command{"-include-pch",      precompiled_file,      "-Xclang",
-                                         "-fno-validate-pch", "-fno-spell-checking", source_file};
+    const Command parse = front + user_headers() +
+                          Command{"-include-pch",      precompiled_file,      "-Xclang",
+                                  "-fno-validate-pch", "-fno-spell-checking", source_file} +
+                          warnings() + fusing_for_clang();
     Toolchain toolchain = described("clang", {place::clang});
     toolchain.precompile = front + Command{"-fpch-instantiate-templates",
                                            "-c",
@@ -53,7 +51,7 @@ class Commands {
       toolchain.compile = parse + Command{"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
                                           "-o", bitcode_file, "--then"} +
                           lowering();
-      toolchain.keeps_bitcode = true;
+      toolchain.keeps_bitcode = toolchain.settles_rounding = true;
     }
     return toolchain;
   }
@@ -61,6 +59,7 @@ class Commands {
   Toolchain clang_from_bitcode() const {
     Toolchain toolchain = described("LLVM from bitcode", {place::clang});
     toolchain.compile = Command{clang_driver()[0]} + lowering();
+    toolchain.settles_rounding = true;
     return toolchain;
   }
 
@@ -89,6 +88,8 @@ class Commands {
                                 "cu"} +
                         target + only_if(request_.style.fast_math, {"--use_fast_math"}) +
                         only_if(request_.style.debug, {"-lineinfo", "-Xptxas", "-O0"}) +
+                        only_if(!may_fuse_freely(), {"--fmad=false"}) +
+                        only_if(!gpu.empty() && request_.style.has_variants, {"--keep"}) +
                         whole_command() + linking() +
                         Command{"-cudart", "shared", "-L" + folder_of(build.cuda_runtime)};
     // nvcc has a -Werror of its own.
@@ -108,12 +109,6 @@ class Commands {
                                        ", lean headers",
                                        ", Kokkos's headers",
                                        ", Kokkos's headers and runtime"};
-    for (size_t i = 0; i < request_.libraries.size(); ++i) {
-      const std::string& library = request_.libraries[i];
-      if (library.ends_with(".a"))
-        inputs.push_back(concat(place::library, i, '/', name_of(library)));
-      if (!library.starts_with('/')) inputs = inputs + archive_named(library);
-    }
     // View shims hold no code of the user's, and a site's layer must serve whatever modules are
     // loaded.
     const Command variables = only_if(needs_ != Needs::nothing, {"CPATH", "CPLUS_INCLUDE_PATH"}) +
@@ -124,25 +119,8 @@ class Commands {
             {},
             {},
             false,
+            false,
             variables};
-  }
-
-  // The file that -l`name` links, if it is an archive in a folder that the user chose.
-  std::vector<std::string> archive_named(const std::string& name) const {
-    Command folders;
-    const Command flags = order_.settings->flags();
-    for (size_t i = 0; i < flags.size(); ++i) {
-      if (flags[i].starts_with("-L/")) folders.push_back(flags[i].substr(2));
-      if (i > 0 && flags[i - 1] == "-L") folders.push_back(flags[i]);
-    }
-    const char* path = std::getenv("LIBRARY_PATH");
-    for (const std::string& folder :
-         folders + library_folders(request_) + split(path != nullptr ? path : "", ":")) {
-      const std::string stem = concat(folder, "/lib", name);
-      if (access((stem + ".so").c_str(), R_OK) == 0) break;
-      if (access((stem + ".a").c_str(), R_OK) == 0) return {stem + ".a"};
-    }
-    return {};
   }
 
   static std::string in_scratch(const std::string& path) { return concat(Scratch::prefix, path); }
@@ -152,6 +130,7 @@ class Commands {
     return Command{"-std=c++20", "-MD", "-MF", dependency_file} +
            only_if(needs_ == Needs::lean || needs_ == Needs::lean_skim,
                    {"-I" + ours + "/kokkos_jit/lean"}) +
+           only_if(needs_ >= Needs::lean, {"-I" + ours + "/kokkos_jit/libc"}) +
            Command{"-I" + ours} +
            only_if(needs_ != Needs::nothing, {"-I" + in_scratch(place::kokkos_headers)}) +
            only_if(uses_kokkos() && request_.style.check_bounds,
@@ -170,14 +149,37 @@ class Commands {
     const Style& style = request_.style;
     const std::string cpu = order_.settings->cpu();
     const char* option = build.processor == "x86_64" ? "-march=" : "-mcpu=";
-    return Command{missing_return, "-fPIC", "-fvisibility=hidden", "-fno-math-errno",
-                   "-ffunction-sections"} +
+    return Command{missing_return,        "-fPIC",
+                   "-fvisibility=hidden", "-fno-math-errno",
+                   "-ffunction-sections", "-fdata-sections"} +
            (style.debug ? Command{"-O0", "-g"}
                         : Command{needs_ == Needs::nothing ? "-O2" : "-O3"}) +
            only_if(request_.gpu.empty(), {option + (cpu.empty() ? "native" : cpu)}) +
            only_if(style.scalar, {"-fno-tree-vectorize", "-fno-tree-slp-vectorize"}) +
            only_if(style.fast_math, {"-fassociative-math", "-freciprocal-math", "-fno-signed-zeros",
-                                     "-fno-trapping-math", "-ffp-contract=fast"});
+                                     "-fno-trapping-math"});
+  }
+
+  // GCC and nvcc fuse a multiplication with whatever addition their optimisers bring next to it,
+  // which differs between a kernel and its variant.
+  bool may_fuse_freely() const {
+    const Style& style = request_.style;
+    return !style.never_fuses && (style.always_fuses || style.fast_math || !style.has_variants);
+  }
+
+  // Clang fuses within an expression, and so alike in every build. With CUDA, nvcc compiles the
+  // same kernel if it needs Kokkos's own headers, and the two must agree.
+  Command fusing_for_clang() const {
+    const Style& style = request_.style;
+    if (style.never_fuses || (!build.nvcc.empty() && !may_fuse_freely()))
+      return {"-ffp-contract=off"};
+    return {style.fast_math ? "-ffp-contract=fast" : "-ffp-contract=on"};
+  }
+
+  // Those that output.hpp passes on.
+  Command warnings() const {
+    return only_if(!request_.users_text.empty(), {"-Wuninitialized", "-Wunused-value"}) +
+           only_if(request_.style.reports_truncation, {"-Wfloat-conversion"});
   }
 
   // LLVM's gathers and scatters run up to four times slower than the scalar code that they replace.
@@ -189,9 +191,13 @@ class Commands {
   }
 
   Command whole_command() const {
-    return language() + code() + only_if(uses_kokkos(), {std::string(build.kokkos_flags)}) +
-           order_.settings->flags() + user_headers() +
-           Command{"-include", prelude_file, source_file};
+    // A body must be inlined for its loop to be vectorised. GCC's `flatten` would do that too, but
+    // follows every call below it, which in a large library never ends.
+    const bool inlines = request_.style.has_variants && build.compiler_id == "GNU";
+    return language() + code() + warnings() + only_if(!may_fuse_freely(), {"-ffp-contract=off"}) +
+           only_if(inlines, {"-finline-limit=1000"}) +
+           only_if(uses_kokkos(), {std::string(build.kokkos_flags)}) + order_.settings->flags() +
+           user_headers() + Command{"-include", prelude_file, source_file};
   }
 
   // Functions bind within the shim, which keeps users' names and our own abort to it. Data does
@@ -200,7 +206,8 @@ class Commands {
     Command flags = {"-shared", "-o", product_file};
     if (needs_ <= Needs::python) return flags;
     flags = flags + Command{"-Wl,--no-undefined", "-Wl,--gc-sections", "-Wl,-Bsymbolic-functions"} +
-            only_if(uses_kokkos(), {concat("-L", place::kokkos_libraries), "-lkokkoscore"});
+            only_if(uses_kokkos(),
+                    {concat("-L", place::kokkos_libraries), "-lkokkoscontainers", "-lkokkoscore"});
     for (size_t i = 0; i < request_.libraries.size(); ++i) flags = flags + link_library(i);
     return flags;
   }
@@ -238,8 +245,11 @@ class Commands {
     // It would also unroll one of unknown length, such as a sparse matrix's, past its usual end.
     const Command short_rows = {"-mllvm", "-vectorizer-min-trip-count=0", "-mllvm",
                                 "-unroll-runtime=false"};
-    return Command{"--specialize", bitcode_file, request_.facts, specialized_file, "--then"} +
-           Command(driver.begin() + 1, driver.end()) + code_for_clang() + short_rows +
+    const Style& style = request_.style;
+    return Command{"--specialize", bitcode_file, request_.facts, specialized_file} +
+           only_if(style.has_variants && !style.fast_math, {"--same-bits"}) + Command{"--then"} +
+           Command(driver.begin() + 1, driver.end()) + code_for_clang() + fusing_for_clang() +
+           short_rows + only_if(style.jams, {"--jam", "-Rpass=loop-unroll-and-jam"}) +
            order_.settings->flags() + Command{specialized_file} + linking() + clang_linking();
   }
 
@@ -285,27 +295,6 @@ std::vector<std::string> library_folders(const Request& request) {
     if (library.starts_with('/')) folders.push_back(folder_of(library));
   }
   return folders;
-}
-
-std::set<std::string> read_dependencies(const std::string& rule) {
-  std::vector<std::string> files(1);
-  for (size_t i = rule.find(':') + 1; i < rule.size(); ++i) {
-    const std::string_view rest = std::string_view(rule).substr(i);
-    if (rest.starts_with("\\ ") || rest.starts_with("\\#") || rest.starts_with("$$")) {
-      files.back() += rule[++i];
-    } else if (rest.starts_with("\\\n") || rest[0] == ' ' || rest[0] == '\n') {
-      files.emplace_back();
-    } else {
-      files.back() += rule[i];
-    }
-  }
-  for (std::string& file : files) {
-    if (file.starts_with(Scratch::prefix)) file.erase(0, Scratch::prefix.size());
-    if (file.starts_with("./")) file.erase(0, 2);
-  }
-  std::set<std::string> unique(files.begin(), files.end());
-  for (const char* own : {"", source_file, prelude_file, precompiled_file}) unique.erase(own);
-  return unique;
 }
 
 }  // namespace kokkos_jit::jit

@@ -1,7 +1,6 @@
 // Which compilers can build an order, and their command lines.
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
@@ -12,11 +11,12 @@ namespace kokkos_jit::jit {
 
 struct Toolchain {
   std::string route;                // how a person would describe it
-  std::vector<std::string> inputs;  // what it reads besides headers
+  std::vector<std::string> inputs;  // the programs that it runs
   std::string definitions;          // lines before the prelude
   Command compile;                  // source_file -> product_file
   Command precompile;               // prelude_file -> product_file; empty if it has no such step
   bool keeps_bitcode = false;
+  bool settles_rounding = false;       // by jit/clang/rounding.hpp
   std::vector<std::string> variables;  // of the environment, which can change its product
 };
 
@@ -26,8 +26,5 @@ bool another_compiler_may_succeed(const Outcome& failure);
 
 // Where the shim is to find the user's libraries when it is loaded.
 std::vector<std::string> library_folders(const Request& request);
-
-// The files that a compiler's make rule names.
-std::set<std::string> read_dependencies(const std::string& rule);
 
 }  // namespace kokkos_jit::jit

@@ -67,7 +67,9 @@ def view_sum(
     """`View.sum`. Integers add up in 64 bits and floats in double precision."""
     if more or axis is not None or dtype is not None or out is not None:
         return _in_numpy(view, "sum", axis=axis, dtype=dtype, out=out, **more)
-    return _reduce(view, "sum", _core.Sum)
+    total = _reduce(view, "sum", _core.Sum)
+    # Unsigned elements of up to 32 bits add up in a signed integer, which has one bit less.
+    return total % 2**64 if getattr(view.dtype, "kind", "f") == "u" else total
 
 
 def _extreme(name: str, body: str, reducer: _core.Reducer) -> Callable[..., Any]:
@@ -146,6 +148,9 @@ def fill_random(
     in_order = view.ndim < 2 or view.layout == _core.LayoutRight
     view = view._flattened() if in_order else _core.array(array=view)
     body = _kernel(_RANDOM, "fill_random", view.ndim)
+    # Like a copy, it comes after the work on every stream.
+    if view.memory_kind != "system":
+        _core.fence()
     _core.parallel_for(view.shape, body, view, _signed(key), low, high)
     if view.memory_kind != "system":
         _core.fence()

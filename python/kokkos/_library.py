@@ -134,6 +134,12 @@ def _listed(items: Any) -> list[Any]:
     return [items] if isinstance(items, (str, bytes, os.PathLike)) else list(items or ())
 
 
+def _absolute(path: _Path) -> str:
+    """Unlike `os.path.abspath`, keep each `..`: after a link, it leads elsewhere than it reads."""
+    parts = os.path.join(os.getcwd(), os.fsdecode(path)).split(os.sep)
+    return os.sep + os.sep.join(part for part in parts if part not in ("", os.curdir))
+
+
 def option_text(opt: object) -> str:
     """Spell `opt=` as KOKKOS_JIT_OPT would."""
     if isinstance(opt, (tuple, list)):
@@ -154,6 +160,7 @@ def make_source(
     defines: Mapping[str, object] | Iterable[str] = (),
     libraries: Iterable[_Path] = (),
     opt: object = None,
+    is_built_in: bool = False,
 ) -> _Source:
     """Bring what a user may pass into the one form that the core takes."""
     if hasattr(defines, "items"):
@@ -165,16 +172,17 @@ def make_source(
     plain = {None: 1, True: 1, False: 0}
     values = [plain[v] if v is None or isinstance(v, bool) else v for _, v in macros]
     linked = [
-        os.path.abspath(item) if os.sep in item or item.endswith((".so", ".a")) else item
+        _absolute(item) if os.sep in item or item.endswith((".so", ".a")) else item
         for item in map(os.fsdecode, _listed(libraries))
     ]
     return _Source(
         text,
         os.fsencode(file),
-        [os.fsencode(os.path.abspath(folder)) for folder in _listed(include_dirs)],
+        [os.fsencode(_absolute(folder)) for folder in _listed(include_dirs)],
         [(name, str(value)) for (name, _), value in zip(macros, values, strict=True)],
         [os.fsencode(library) for library in linked],
         option_text(opt),
+        is_built_in,
     )
 
 
@@ -182,7 +190,7 @@ def built_in(text: bytes, defines: Mapping[str, object] | Iterable[str] = ()) ->
     """Give a source of this package's own. Its functions are known, so clang is not asked."""
     # Whatever KOKKOS_JIT_OPT says, these are exact and run where their data is.
     opt = "advanced, errctl=off, fast-math=off, gpu-fit=all, index-mode=auto, par-tile=off"
-    return Library(make_source(text, defines=defines, opt=opt), [], False)
+    return Library(make_source(text, defines=defines, opt=opt, is_built_in=True), [], False)
 
 
 def compile(
@@ -209,7 +217,7 @@ def load(
     opt: object = None,
 ) -> Library:
     """Like `compile`, for a file. Its own folder is searched first for headers."""
-    folder, name = os.path.split(os.path.abspath(path))
+    folder, name = os.path.split(_absolute(path))
     with open(path, "rb") as file:
         folders = [folder, *_listed(include_dirs)]
         made = make_source(file.read(), name, folders, defines, libraries, opt)

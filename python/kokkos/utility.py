@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import libpykokkos as _core
-from .libpykokkos import array, deep_copy
+from .libpykokkos import array, deep_copy, unmanaged_array
 
 TYPE_CHECKING = False  # Importing typing would double the time that `import kokkos` takes.
 if TYPE_CHECKING:
@@ -19,8 +19,6 @@ __all__ = [
     "read_dtype",
     "unmanaged_array",
 ]
-
-unmanaged_array = array
 
 
 def create_mirror(src: _core.View, copy: bool = False) -> _core.View:

@@ -37,9 +37,9 @@ void enqueue(const abi::Kernel& kernel, abi::Launch& launch, const Signature::He
   launch.fault = workspace != nullptr ? &workspace->shared().fault : nullptr;
   void* result = workspace != nullptr ? workspace->shared().result : nullptr;
   const device::Selected selected;
-  device::check(kernel.run(&launch, &launch.box, result, false), "launching a kernel");
+  device::check(kernel.run(&launch, &launch.box, result, false, nullptr), "launching a kernel");
   if (head.pattern == Pattern::scan)
-    device::check(kernel.run(&launch, &launch.box, result, true), "launching a kernel");
+    device::check(kernel.run(&launch, &launch.box, result, true, nullptr), "launching a kernel");
 }
 
 void collect(const abi::Kernel& kernel, device::Stream stream, const Workspace& workspace,

@@ -1,10 +1,12 @@
 #include "runtime/kernel/diagnostics.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "jit/installation.hpp"
 #include "runtime/kernel/function.hpp"
+#include "runtime/kernel/rewording.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit::kernel {
@@ -105,7 +107,51 @@ std::string declaration_of(const Overload& overload) {
   return concat(overload.name, '(', join(parameters, ", "), ')');
 }
 
+std::vector<std::string> users_warnings(const jit::Shim& shim, const Source& source) {
+  std::vector<std::string> found;
+  for (const std::string& stored : shim.details().all("warning")) {
+    std::string text = jit::resolve_all(shim.order().places(), stored);
+    if (const auto place = place_in(text); place && is_users(place->file, source))
+      found.push_back(std::move(text));
+  }
+  return found;
+}
+
+bool is_about_conversion(const std::string& warning) { return warning.ends_with("-conversion]"); }
+
 }  // namespace
+
+std::vector<std::string> warnings_of(const jit::Shim& shim, const Source& source) {
+  std::vector<std::string> found;
+  for (const std::string& text : users_warnings(shim, source)) {
+    const auto place = place_in(text);
+    const std::string message = without_place(text);
+    if (place && !is_about_conversion(text))
+      found.push_back(concat(place->file, ':', place->line, message.substr(message.find(':'))));
+  }
+  return found;
+}
+
+// A type that the user declared is shown under its own name, such as `int64_t`. The accumulator's
+// was deduced, and so is shown as `long`.
+void check_accumulator(const jit::Shim& shim, const Function& function,
+                       const Signature& signature) {
+  for (const std::string& text : users_warnings(shim, function.source())) {
+    const auto place = place_in(text);
+    const auto is_target = [&](const char* type) {
+      return text.find(concat(" to '", type, '\'')) != std::string::npos;
+    };
+    if (!place || !is_about_conversion(text) ||
+        std::ranges::none_of(std::array{"long", "unsigned long", "long int", "long unsigned int"},
+                             is_target))
+      continue;
+    throw SourceError(
+        concat(place->file, ':', place->line,
+               ": error: this drops a fraction, and the `auto&` accumulator is an integer since "
+               "the arrays are; declare it as double&, or as int64_t& if that is meant"),
+        function.source(), function.describe(signature));
+  }
+}
 
 void check_declaration(const Function& function, const Signature& signature) {
   const Overload* overload = function.overload_for(signature);
@@ -152,6 +198,8 @@ Diagnosis::Diagnosis(const std::string& compiler_output, const Source& source)
     break;
   }
   if (line != 0 && file == source.shown_name()) excerpt = line_of(source.text, line);
+  if (first != lines.end())
+    message = in_plain_words(std::span(first, lines.end())).value_or(message);
 }
 
 SourceError::SourceError(const Diagnosis& found, std::string compiler_output,

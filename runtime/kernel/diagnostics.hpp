@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "jit/queue.hpp"
 
@@ -37,6 +38,12 @@ class SourceError : public jit::CompileError {
  private:
   SourceError(const Diagnosis& found, std::string compiler_output, const std::string& call);
 };
+
+// "file:line: what is suspicious", for each of the user's lines that the compiler warned about.
+std::vector<std::string> warnings_of(const jit::Shim& shim, const Source& source);
+
+// For a kernel whose `auto&` accumulator is an integer. Throws SourceError if it loses fractions.
+void check_accumulator(const jit::Shim& shim, const Function& function, const Signature& signature);
 
 // Throws SourceError for the mistakes that the declaration alone shows, such as swapped arguments.
 // The compiler would take seconds to find them, and could not name the argument.

@@ -2,6 +2,7 @@
 
 #include "runtime/errors.hpp"
 #include "runtime/kernel/generate.hpp"
+#include "runtime/shims.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit::kernel {
@@ -56,7 +57,8 @@ Kernel& Function::kernel_for(const Signature::Head& head, const Arguments& argum
   auto kernel = std::make_unique<Kernel>();
   kernel->signature = {head, {arguments.types, arguments.types + arguments.count}};
   check_count(kernel->signature);
-  kernel->shim = jit::demand(generate(*this, kernel->signature));
+  kernel->shim = jit::demand(
+      generate(*this, kernel->signature, kernel->signature.on_device() ? target_gpu() : ""));
   return *kernels_.emplace_back(std::move(kernel));
 }
 

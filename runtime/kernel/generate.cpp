@@ -1,8 +1,10 @@
 #include "runtime/kernel/generate.hpp"
 
+#include <set>
+
+#include "jit/tokens.hpp"
 #include "runtime/kernel/diagnostics.hpp"
-#include "runtime/kernel/pruning.hpp"
-#include "runtime/shims.hpp"
+#include "runtime/kernel/recipe.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_jit::kernel {
@@ -38,7 +40,8 @@ std::string policy_of(const ArgumentType& type, int position) {
 }
 
 // What `auto&` accumulates in: the widest type of the widest kind among the arguments. Only arrays
-// decide on an integer type, since every Python int is signed and may be a mere count.
+// decide on an integer type, since every Python int is signed and may be a mere count. It is
+// unsigned only where int64 cannot hold an element, so that a difference can be negative.
 DType usual_accumulator(const Signature& signature) {
   std::string arrays;
   std::string numbers;
@@ -50,20 +53,14 @@ DType usual_accumulator(const Signature& signature) {
   const std::string all = arrays + numbers;
   if (all.find('c') != none) return DType::complex128;
   if (arrays.empty() || all.find_first_not_of("biu") != none) return DType::float64;
-  return arrays.find('u') != none && arrays.find('i') == none ? DType::uint64 : DType::int64;
+  const auto is_uint64 = [](const ArgumentType& type) {
+    return type.kind == Kind::view && type.view.dtype == DType::uint64;
+  };
+  return std::ranges::any_of(signature.types, is_uint64) && arrays.find('i') == none ? DType::uint64
+                                                                                     : DType::int64;
 }
 
-// As the function declares them; void where clang has not told us.
-std::string index_types(const Overload* overload, size_t rank) {
-  std::vector<std::string> types(rank, "void");
-  for (size_t i = 0; overload != nullptr && i < std::min(rank, overload->parameters.size()); ++i) {
-    if (overload->parameters[i].fixed) types[i] = overload->parameters[i].type;
-  }
-  return concat("kj::List<", join(types, ", "), '>');
-}
-
-std::string launcher(const Signature& signature, const Overload* overload,
-                     const jit::KernelOptions& options) {
+std::string launcher(const Signature& signature, const jit::KernelOptions& options) {
   const Signature::Head& head = signature.head;
   if (head.pattern == Pattern::call) return "kj::Call<kj_callee";
   std::vector<std::string> reducers;
@@ -76,14 +73,18 @@ std::string launcher(const Signature& signature, const Overload* overload,
     return concat("kj::TeamLoop<Kokkos::", row(head.backend).name, ", kj_callee, ", tail);
 
   const auto word = [](bool truth) { return truth ? "true" : "false"; };
-  const bool locates = std::any_of(head.reducers, head.reducers + head.reducer_count,
-                                   [](Reducer r) { return r >= Reducer::min_loc; });
-  return concat(
-      "kj::Loop<kj::", signature.on_device() ? "Cuda" : "Host",
-      "Loop, kj_callee,\n    kj::Nest{/*rank*/ ", head.rank, ", /*left*/ ", word(head.left),
-      ", /*stepped*/ ", word(head.stepped), ", /*scans*/ ", word(head.pattern == Pattern::scan),
-      ", /*linear*/ ", word(options.linearize && head.rank > 1), ", /*lanes*/ ",
-      word(options.simd && !locates), "},\n    ", index_types(overload, head.rank), ", ", tail);
+  // Lanes that got all of a product's large factors, and all of its small ones, would end as
+  // infinity and zero.
+  const bool has_lanes =
+      options.simd &&
+      std::none_of(head.reducers, head.reducers + head.reducer_count,
+                   [](Reducer r) { return r >= Reducer::min_loc || r == Reducer::product; });
+  return concat("kj::Loop<kj::", signature.on_device() ? "Cuda" : "Host",
+                "Loop, kj_callee,\n    kj::Nest{/*rank*/ ", head.rank, ", /*left*/ ",
+                word(head.left), ", /*stepped*/ ", word(head.stepped), ", /*scans*/ ",
+                word(head.pattern == Pattern::scan), ", /*linear*/ ",
+                word(options.linearize && head.rank > 1), ", /*lanes*/ ", word(has_lanes),
+                "},\n    ", tail);
 }
 
 bool any_argument(const Signature& signature, bool (*test)(const ArgumentType&)) {
@@ -115,6 +116,23 @@ std::string using_directives(const Overload* overload) {
   return lines;
 }
 
+// Ends whatever macros of the user's would change `generated`, or the macros of ours that it uses.
+std::string without_macros(const std::string& generated) {
+  constexpr const char* in_our_macros =
+      " struct template class static auto decltype static_cast inline return void extern const "
+      "visibility kokkos_jit_entry";
+  constexpr std::string_view no_macros =
+      "defined and or not xor bitand bitor compl and_eq or_eq xor_eq not_eq";
+  std::set<std::string> words;
+  for (const jit::Token& token : jit::tokens_of(generated + in_our_macros)) {
+    if (token.is_word() && !token.text.starts_with("__") &&
+        !token.text.starts_with("KOKKOS_JIT_") && !has_word(no_macros, token.text))
+      words.insert(token.text);
+  }
+  return concat("#undef ", join(words, "\n#undef "), "\n#line 1 \"", generated_file, "\"\n",
+                generated);
+}
+
 }  // namespace
 
 std::string generated_part(const Function& function, const Signature& signature) {
@@ -125,8 +143,8 @@ std::string generated_part(const Function& function, const Signature& signature)
       concat("// ", function.source().options.text(),
              "\nnamespace kj_generated {\nnamespace kj = kokkos_jit::kernel;\n",
              using_directives(overload), "KOKKOS_JIT_CALLEE(",
-             signature.on_device() ? "KOKKOS_FUNCTION" : "", ", ::", function.name(), ");\n");
-  std::string launch = launcher(signature, overload, function.source().options);
+             signature.on_device() ? "__host__ __device__" : "", ", ::", function.name(), ");\n");
+  std::string launch = launcher(signature, function.source().options);
   for (int i = 0; i < std::ssize(signature.types); ++i) {
     const bool is_known = overload != nullptr && leading + i < std::ssize(overload->parameters);
     const Parameter* parameter = is_known ? &overload->parameters[leading + i] : nullptr;
@@ -135,7 +153,7 @@ std::string generated_part(const Function& function, const Signature& signature)
       const std::string type =
           parameter->fixed ? concat("std::remove_cvref_t<", parameter->type, '>') : "auto";
       text += concat("struct kj_default_", i, " { static ", type, " value() { return ",
-                     parameter->default_value, "; } };\n");
+                     parameter->expanded_default, "; } };\n");
     } else if (is_known && parameter->fixed) {
       policy = concat("kj::As<", parameter->type, ", ", policy, '>');
     }
@@ -146,31 +164,31 @@ std::string generated_part(const Function& function, const Signature& signature)
       ">;\n}\nKOKKOS_JIT_ENTRY(kokkos_jit::abi::Kernel) = kj_generated::kj_kernel::entry;\n");
 }
 
-jit::Request generate(const Function& function, const Signature& signature) {
+jit::Request generate(const Function& function, const Signature& signature,
+                      const std::string& gpu) {
   check_declaration(function, signature);
   const Source& source = function.source();
   // Its name is the same with and without clang, so that a miss finds its relatives.
   jit::Request request = source.request(function.describe(signature, /*with_names=*/false));
-  if (signature.on_device()) request.gpu = target_gpu();
+  add_call(request.recipe, function.name(), signature);
+  request.gpu = gpu;
+  request.style.has_variants = signature.head.pattern != Pattern::call;
+  request.style.reports_truncation = !source.is_built_in && signature.head.reducer_count > 0 &&
+                                     usual_accumulator(signature) < DType::float32;
   request.facts = Facts::general(source.options, signature).text();
 
-  const std::string generated = generated_part(function, signature);
-  std::string roots = generated;
-  for (const auto& [name, value] : source.defines) roots += ' ' + value;
-  const std::string needed = without_unused_functions(source.text, roots);
-  if (lean_may_do(signature) && source.may_be_lean()) {
-    request.attempts.push_back(
-        {jit::Needs::lean, "kokkos_jit/kernel/lean.hpp", source.framed(needed) + generated});
-  }
+  const std::string text = source.framed() + without_macros(generated_part(function, signature));
+  if (lean_may_do(signature) && source.may_be_lean())
+    request.attempts.push_back({jit::Needs::lean, "kokkos_jit/kernel/lean.hpp", text});
   // Clang would only find out when it links that there are parallel regions.
-  const bool launches = signature.head.teams || (signature.head.pattern == Pattern::call &&
-                                                 needed.find("parallel_") != std::string::npos);
+  const bool launches =
+      signature.head.teams || (signature.head.pattern == Pattern::call &&
+                               source.text.find("parallel_") != std::string::npos);
   const std::string headers =
       concat(any_argument(signature, is_pool) ? "#include <Kokkos_Random.hpp>\n" : "",
              any_argument(signature, is_dynamic) ? "#include <Kokkos_DynRankView.hpp>\n" : "");
   request.attempts.push_back({launches ? jit::Needs::kokkos_runtime : jit::Needs::kokkos_headers,
-                              "kokkos_jit/kernel/full.hpp",
-                              headers + source.framed(source.text) + generated});
+                              "kokkos_jit/kernel/full.hpp", headers + text});
   return request;
 }
 

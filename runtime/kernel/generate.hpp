@@ -7,6 +7,7 @@
 namespace kokkos_jit::kernel {
 
 std::string generated_part(const Function& function, const Signature& signature);
-jit::Request generate(const Function& function, const Signature& signature);
+// `gpu` is the architecture, for a signature that runs on the device.
+jit::Request generate(const Function& function, const Signature& signature, const std::string& gpu);
 
 }  // namespace kokkos_jit::kernel

@@ -14,12 +14,13 @@ struct alignas(64) PartialResult {
 }  // namespace
 
 HostRun::HostRun(const Signature::Head& head, const Policy& policy, const Schedule& schedule,
-                 int64_t iterations, Pace* pace)
+                 int64_t iterations, Pace* pace, Supervisor& supervisor)
     : head_(head),
       policy_(policy),
       schedule_(schedule),
       iterations_(iterations),
       pace_(pace),
+      supervisor_(supervisor),
       threads_(head.backend == Backend::serial
                    ? 1
                    : static_cast<int>(std::min<int64_t>(host_threads(), iterations))),
@@ -40,91 +41,146 @@ int64_t HostRun::side(int n, int depth) const {
                                                                     : std::min<int64_t>(tile, 8);
 }
 
+// No chunk can be smaller than these dimensions together, so they are few and the fastest.
 unsigned HostRun::whole_axes() const {
+  constexpr int64_t most_iterations = 4096;
   unsigned axes = 0;
-  for (int n = 0; n < first_shared_; ++n) {
+  int64_t count = 1;
+  for (int n = 0; n < std::min(first_shared_, head_.rank - 1); ++n) {
     const int axis = nth_fastest_axis(head_, n);
-    if (side(n, schedule_.depth) >= policy_.extent(axis)) axes |= 1U << axis;
+    const int64_t extent = policy_.extent(axis);
+    count *= extent;
+    if (extent > std::min(small_extent, side(n, schedule_.depth)) || count > most_iterations) break;
+    axes |= 1U << axis;
   }
   return axes;
 }
 
-void HostRun::cover_tiles(const abi::Kernel& kernel, const abi::Launch& launch, abi::Box box, int n,
-                          int depth, void* partial) const {
+void HostRun::run(Walk& walk, const abi::Box& box, int64_t count) const {
+  walk.left_in_tile -= count;
+  walk.lanes.pauses = walk.left_in_tile > 0;
+  kernel_->run(launch_, &box, walk.partial, walk.final, &walk.lanes);
+  walk.lanes.resumes = walk.lanes.pauses;
+  walk.chunks->count(count);
+}
+
+// Cuts the slowest dimension first, so that the iterations keep their order. The box is as it was
+// afterwards. Dimensions slower than `n` have one index in it.
+void HostRun::cover_in_chunks(Walk& walk, abi::Box& box, int n, int64_t count) const {
+  const int axis = nth_fastest_axis(head_, n);
+  int64_t size = walk.chunks->next_size();
+  if (size == 0) return;
+  if (count <= size || (is_variant_ && (whole_axes() & (1U << axis)) != 0))
+    return run(walk, box, count);
+
+  const int64_t begin = box.begin[axis];
+  const int64_t extent = box.end[axis] - begin;
+  const int64_t inner = n == 0 ? 1 : count / extent;
+  for (int64_t at = 0; size != 0; size = walk.chunks->next_size()) {
+    const int64_t end = n == 0 ? Chunks::end_of(at, std::max<int64_t>(size, kernel_->lanes), extent)
+                               : std::min(at + std::max<int64_t>(size / inner, 1), extent);
+    box.begin[axis] = begin + at;
+    box.end[axis] = begin + end;
+    if (inner > size) {
+      cover_in_chunks(walk, box, n - 1, inner);
+    } else {
+      run(walk, box, (end - at) * inner);
+    }
+    at = end;
+    if (at == extent) break;
+  }
+  box.begin[axis] = begin;
+  box.end[axis] = begin + extent;
+}
+
+void HostRun::cover_tiles(Walk& walk, abi::Box& box, int n, int depth) const {
   if (n < 0) {
-    if (depth < schedule_.depth)
-      return cover_tiles(kernel, launch, box, head_.rank - 1, depth + 1, partial);
-    kernel.run(&launch, &box, partial, false);
-    return;
+    if (depth < schedule_.depth) return cover_tiles(walk, box, head_.rank - 1, depth + 1);
+    walk.left_in_tile = 1;
+    for (int k = 0; k < head_.rank; ++k) walk.left_in_tile *= box.end[k] - box.begin[k];
+    return cover_in_chunks(walk, box, head_.rank - 1, walk.left_in_tile);
   }
   const int axis = nth_fastest_axis(head_, n);
-  for (const int64_t end = box.end[axis]; box.begin[axis] < end; box.begin[axis] = box.end[axis]) {
+  const int64_t begin = box.begin[axis];
+  const int64_t end = box.end[axis];
+  for (; box.begin[axis] < end && !supervisor_.is_stopped(); box.begin[axis] = box.end[axis]) {
     box.end[axis] = std::min(box.begin[axis] + side(n, depth), end);
-    cover_tiles(kernel, launch, box, n - 1, depth, partial);
+    cover_tiles(walk, box, n - 1, depth);
   }
+  box.begin[axis] = begin;
+  box.end[axis] = end;
 }
 
 template <class Work>
 void HostRun::for_each_part(const Work& work) const {
-  if (threads_ == 1) return work(0);
-  if (pace_ == nullptr) return Pace::share(0, threads_, work);
-  pace_->run(threads_, iterations_, work);
+  if (pace_ == nullptr || threads_ == 1) return Pace::share(0, threads_, supervisor_, work);
+  pace_->run(threads_, iterations_, supervisor_, work);
 }
 
-void HostRun::cover_share(const abi::Kernel& kernel, const abi::Launch& launch, int part,
-                          void* partial, bool final) const {
+void HostRun::cover_share(int part, Chunks& chunks, void* partial, bool final) const {
   const auto boundary = [&](int k) {
     return (shared_count_ / threads_ * k) + std::min<int64_t>(k, shared_count_ % threads_);
   };
-  abi::Box box = launch.box;
+  // Initialising it whole would clear the lanes' bytes, which takes as long as a small launch.
+  Walk walk;
+  walk.chunks = &chunks;
+  walk.partial = partial;
+  walk.final = final;
+  walk.lanes.resumes = false;
+  abi::Box box = launch_->box;
   // Each box is as long a run of the fastest shared dimension as the share allows.
-  for (int64_t at = boundary(part), end = boundary(part + 1); at < end;) {
-    int64_t run = 1;
+  for (int64_t at = boundary(part), end = boundary(part + 1);
+       at < end && !supervisor_.is_stopped();) {
+    int64_t length = 1;
     int64_t rest = at;
     for (int n = first_shared_; n < head_.rank; ++n) {
       const int axis = nth_fastest_axis(head_, n);
       const int64_t extent = policy_.extent(axis);
       const int64_t index = n + 1 < head_.rank ? rest % extent : rest;
       if (n + 1 < head_.rank) rest /= extent;
-      if (n == first_shared_) run = std::min(extent - index, end - at);
-      box.begin[axis] = launch.box.begin[axis] + index;
-      box.end[axis] = box.begin[axis] + (n == first_shared_ ? run : 1);
+      if (n == first_shared_) length = std::min(extent - index, end - at);
+      box.begin[axis] = launch_->box.begin[axis] + index;
+      box.end[axis] = box.begin[axis] + (n == first_shared_ ? length : 1);
     }
-    if (head_.rank == 1) {
-      kernel.run(&launch, &box, partial, final);
-    } else {
-      cover_tiles(kernel, launch, box, head_.rank - 1, 1, partial);
-    }
-    at += run;
+    // A single dimension has no tiles.
+    cover_tiles(walk, box, head_.rank == 1 ? -1 : head_.rank - 1, 1);
+    at += length;
   }
 }
 
 // A scan is a reduction, whose partial results then start each thread's second pass.
-void HostRun::reduce(const abi::Kernel& kernel, const abi::Launch& launch, void* result) const {
+void HostRun::reduce(void* result) const {
   const bool scans = head_.pattern == Pattern::scan;
-  if (threads_ == 1) return cover_share(kernel, launch, 0, result, scans);
+  if (threads_ == 1)
+    return for_each_part(
+        [&](int part, Chunks& chunks) { cover_share(part, chunks, result, scans); });
 
   thread_local std::vector<PartialResult> storage;
   storage.resize(threads_);
   PartialResult* const partials = storage.data();
   const auto pass = [&](bool final) {
-    for_each_part([&](int part) {
-      if (!final) kernel.identity(&partials[part]);
-      cover_share(kernel, launch, part, &partials[part], final);
+    for_each_part([&](int part, Chunks& chunks) {
+      if (!final) kernel_->identity(&partials[part]);
+      cover_share(part, chunks, &partials[part], final);
     });
   };
   pass(false);
+  if (supervisor_.is_stopped()) return;
   for (int part = 0; part < threads_; ++part) {
     const PartialResult before = *static_cast<PartialResult*>(result);
-    kernel.join(result, &partials[part]);
+    kernel_->join(result, &partials[part]);
     if (scans) partials[part] = before;
   }
   if (scans) pass(true);
 }
 
-void HostRun::operator()(const abi::Kernel& kernel, const abi::Launch& launch, void* result) const {
-  if (head_.reducer_count > 0) return reduce(kernel, launch, result);
-  for_each_part([&](int part) { cover_share(kernel, launch, part, nullptr, false); });
+void HostRun::operator()(const abi::Kernel& kernel, bool is_variant, const abi::Launch& launch,
+                         void* result) {
+  kernel_ = &kernel;
+  is_variant_ = is_variant;
+  launch_ = &launch;
+  if (head_.reducer_count > 0) return reduce(result);
+  for_each_part([&](int part, Chunks& chunks) { cover_share(part, chunks, nullptr, false); });
 }
 
 }  // namespace kokkos_jit::kernel

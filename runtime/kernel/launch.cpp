@@ -134,17 +134,21 @@ void Launch::wait_for_compiler(const jit::Interrupt& interrupt) const {
   }
 }
 
-void Launch::prepare() {
-  const Signature& signature = kernel_->signature;
-  code_ = kernel_->shim->entry<abi::Kernel>();
-  if (kernel_->launches++ == 0)
-    kernel_->uses_kokkos = !kernel_->shim->details()["uses Kokkos"].empty();
-  launch_.arguments = arguments_.values;
-  launch_.name = function_.name().c_str();
+// Before its first launch.
+void Launch::admit_kernel() {
+  const jit::Shim& shim = *kernel_->shim;
+  const Source& source = function_.source();
+  source.admit(shim);
+  if (code_->guessed_integer) check_accumulator(shim, function_, kernel_->signature);
+  warnings_ = source.unseen(warnings_of(shim, source));
+  kernel_->uses_kokkos = !shim.details()["uses Kokkos"].empty();
+}
+
+// Gives the shim its ways back into the runtime.
+void Launch::connect() {
   launch_.context = this;
   launch_.caught = [](void* context) {
-    auto* self = static_cast<Launch*>(context);
-    if (!self->failed_.test_and_set()) self->error_ = std::current_exception();
+    static_cast<Launch*>(context)->supervisor_.fail(std::current_exception());
   };
   launch_.emit = [](void* context, const abi::Value* value) {
     using Kind = abi::Value::Kind;
@@ -152,7 +156,26 @@ void Launch::prepare() {
         {*value, value->kind == Kind::string ? std::string(value->text, value->count) : "",
          value->kind == Kind::view ? View::adopt(*value->view) : View()});
   };
+  launch_.run_share = [](void* context, const abi::Share* share) {
+    static_cast<Launch*>(context)->supervisor_.run(*share);
+  };
+  launch_.leave_if_stopped = [](void* context) {
+    if (static_cast<Launch*>(context)->supervisor_.is_stopped()) leave_shield();
+  };
+}
+
+void Launch::prepare() {
+  const Signature& signature = kernel_->signature;
+  code_ = kernel_->shim->entry<abi::Kernel>();
+  if (kernel_->launches == 0) admit_kernel();
+  ++kernel_->launches;
+  launch_.arguments = arguments_.values;
+  launch_.name = function_.name().c_str();
+  connect();
   if (signature.head.pattern != Pattern::call) prepare_loop();
+  // This may make Kokkos's object for an execution space or a pool.
+  std::optional<device::Selected> selected;
+  if (kernel_->uses_kokkos && device::is_built()) selected.emplace();
   if (code_->prepare != nullptr) code_->prepare(&launch_);
   throw_if_failed();
 }
@@ -173,7 +196,7 @@ void Launch::prepare_loop() {
   // Through Kokkos, a result can depend on the thread: a pool has a generator for each.
   if (!signature.on_device() && !policy_.has_teams) {
     host_run_.emplace(signature.head, policy_, schedule_, iterations_,
-                      kernel_->uses_kokkos ? nullptr : &kernel_->pace);
+                      kernel_->uses_kokkos ? nullptr : &kernel_->pace, supervisor_);
   }
 
   const Circumstances now(policy_, arguments_,
@@ -202,22 +225,24 @@ void Launch::choose_schedule() {
       level != jit::Autotune::off && iterations_ > 0 && !policy_.has_tile &&
       schedule_.team_size == 0) {
     const bool aggressive = level == jit::Autotune::aggressive;
-    Tuner::Study& study = kernel_->tuner.study_for(
-        policy_, kernel_->shim->request(), aggressive, function_.source(),
-        [&] { return alternatives(schedule_, signature, policy_, options_, aggressive); });
+    Tuner::Study& study = kernel_->tuner.study_for(policy_, function_, signature, aggressive, [&] {
+      return alternatives(schedule_, signature, policy_, options_, aggressive);
+    });
     schedule_ = study.next();
     if (study.is_open()) trial_ = &study;
   }
   kernel_->schedule = schedule_;
 }
 
-void Launch::run() {
+void Launch::run(Supervisor::Interrupt interrupt) {
+  const Running running(launch_.name);
+  supervisor_.start(interrupt);
   try {
     if (options_.errctl != Checks::max)
       return trial_ != nullptr || warms_up_ ? run_timed() : dispatch();
     const FiniteCheck check(arguments_);
     dispatch();
-    check(function_, kernel_->signature);
+    if (!supervisor_.is_stopped()) check(function_, kernel_->signature);
   } catch (...) {
     launch_.caught(this);
   }
@@ -237,7 +262,10 @@ void Launch::dispatch() {
   const Pattern pattern = signature.head.pattern;
   if (code_->identity != nullptr) code_->identity(partial_);
   if (shares_with_device_ && !signature.on_device()) device::fence();
-  if (pattern == Pattern::call) return run_in_kokkos();
+  // Whatever comes back to Python must have seen the launches on other streams too.
+  if (pattern != Pattern::loop && (signature.on_device() || touches_device_)) gather_streams();
+  // A jump could leave Kokkos's own locks held, so only a call without Kokkos is shielded.
+  if (pattern == Pattern::call) return run_in_kokkos(!kernel_->uses_kokkos);
   if (signature.on_device() && launch_.stream != device::stream())
     device::order(device::stream(), launch_.stream);
   if (policy_.has_teams) return run_teams();
@@ -247,7 +275,7 @@ void Launch::dispatch() {
   const tools::Parallel event(kinds[static_cast<int>(pattern)], function_.name(),
                               signature.head.backend);
   if (iterations_ == 0) return;
-  if (host_run_) return (*host_run_)(*code_, launch_, partial_);
+  if (host_run_) return (*host_run_)(*code_, kernel_->variant >= 0, launch_, partial_);
   if (streams_)
     return Streaming(function_, signature, policy_, arguments_)(*code_, launch_, schedule_,
                                                                 partial_);
@@ -265,21 +293,20 @@ void Launch::run_teams() {
   launch_.teams = policy_.teams;
   launch_.teams.size = schedule_.team_size;
   run_in_kokkos();
-  if (schedule_.team_size == policy_.teams.size || !error_) return;
+  if (schedule_.team_size == policy_.teams.size || !supervisor_.error()) return;
   // A tuned size over this kernel's limit was refused before anything ran.
   try {
-    std::rethrow_exception(error_);
+    std::rethrow_exception(supervisor_.error());
   } catch (const abi::Fault& fault) {
     if (fault.kind != abi::Fault::Kind::limit) return;
     over_limit_ = true;
-    error_ = nullptr;
-    failed_.clear();
+    supervisor_.forget_error();
     launch_.teams = policy_.teams;
     run_in_kokkos();
   }
 }
 
-void Launch::run_in_kokkos() {
+void Launch::run_in_kokkos(bool shielded) {
   // Plain C++ still runs where the GPU is lost, as in a forked child.
   const bool has_device = device::is_built() && (kernel_->uses_kokkos || device::is_usable());
   const bool may_use_device = has_device && (kernel_->signature.on_device() ||
@@ -287,7 +314,8 @@ void Launch::run_in_kokkos() {
   std::optional<device::Selected> selected;
   if (has_device) selected.emplace();
   const auto lock = host::enter_kokkos(kernel_->uses_kokkos);
-  code_->run(&launch_, &launch_.box, partial_, false);
+  const auto run = [&] { code_->run(&launch_, &launch_.box, partial_, false, nullptr); };
+  shielded ? supervisor_.shield(run) : run();
   if (!may_use_device) return;
   note_launch(policy_.space && policy_.space->on_device() ? policy_.space->stream()
                                                           : device::stream());
@@ -321,11 +349,13 @@ std::optional<device::Stream> Launch::stream() const {
 }
 
 void Launch::throw_if_failed() {
-  if (!error_) return;
+  if (!supervisor_.error()) return;
   try {
-    std::rethrow_exception(error_);
+    std::rethrow_exception(supervisor_.error());
   } catch (const abi::Fault& fault) {
     raise(fault, function_, kernel_->signature, arguments_);
+  } catch (const DivisionByZero& error) {
+    throw DivisionByZero(concat(function_.name(), ": ", error.what()));
   } catch (const std::exception& error) {
     // Kokkos 3 throws where later versions abort.
     if (std::string_view(error.what()).starts_with("View bounds error"))

@@ -1,8 +1,6 @@
 // One launch or call, in steps, so that the caller can let other threads in during the slow ones.
 #pragma once
 
-#include <atomic>
-#include <exception>
 #include <optional>
 #include <vector>
 
@@ -29,8 +27,10 @@ class Launch {
   void wait_for_compiler(const jit::Interrupt& interrupt) const;
   // Checks the arguments against the code, and chooses the variant and the schedule.
   void prepare();
+  // After that, what the compiler said of the user's lines and no launch has passed on yet.
+  const std::vector<std::string>& warnings() const { return warnings_; }
   // Slow. On a device it returns before the work is done, unless there is a result.
-  void run();
+  void run(Supervisor::Interrupt interrupt);
   // Throws what the code threw. A tuple is followed by its members.
   const std::vector<Result>& finish();
 
@@ -41,12 +41,14 @@ class Launch {
   Backend choose_backend() const;
   // What is wrong with that argument for this launch; empty if nothing is.
   std::string objection(const Signature::Head& head, int position);
+  void admit_kernel();
+  void connect();
   void prepare_loop();
   void choose_schedule();
   void run_timed();
   void dispatch();
   void run_teams();
-  void run_in_kokkos();
+  void run_in_kokkos(bool shielded = false);
   void throw_if_failed();
 
   Function& function_;
@@ -70,8 +72,8 @@ class Launch {
   alignas(64) unsigned char partial_[abi::partial_bytes];
 
   std::vector<Result> results_;
-  std::atomic_flag failed_;
-  std::exception_ptr error_;
+  std::vector<std::string> warnings_;
+  Supervisor supervisor_;
 };
 
 }  // namespace kokkos_jit::kernel

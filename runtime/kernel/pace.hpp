@@ -9,14 +9,15 @@
 #include <chrono>
 
 #include "runtime/host.hpp"
+#include "runtime/kernel/supervisor.hpp"
 
 namespace kokkos_jit::kernel {
 
 class Pace {
  public:
-  // Calls `work(part)` once for each of `parts` parts.
+  // Calls `work(part, chunks)` once for each of `parts` parts.
   template <class Work>
-  void run(int parts, int64_t iterations, const Work& work) {
+  void run(int parts, int64_t iterations, Supervisor& supervisor, const Work& work) {
     using namespace std::chrono_literals;
     const auto waking = 1500ns + (50ns * parts);
     const auto began = std::chrono::steady_clock::now();
@@ -25,26 +26,33 @@ class Pace {
     };
 
     if (iterations > quick_up_to_.load(std::memory_order_relaxed)) {
-      share(0, parts, work);
+      share(0, parts, supervisor, work);
       if (is_within(4 * waking) && doubts_.fetch_sub(1, std::memory_order_relaxed) <= 0)
         quick_up_to_.store(iterations, std::memory_order_relaxed);
       return;
     }
-    for (int part = 0; part < parts;) {
-      work(part++);
-      if (is_within(waking)) continue;
-      quick_up_to_.store(0, std::memory_order_relaxed);
-      doubts_.store(launches_before_retry, std::memory_order_relaxed);
-      return share(part, parts, work);
-    }
+    int part = 0;
+    bool is_quick = true;
+    supervisor.shield([&] {
+      for (Chunks chunks(supervisor); is_quick && part < parts; is_quick = is_within(waking))
+        work(part++, chunks);
+    });
+    if (is_quick) return;
+    quick_up_to_.store(0, std::memory_order_relaxed);
+    doubts_.store(launches_before_retry, std::memory_order_relaxed);
+    share(part, parts, supervisor, work);
   }
 
   // The same for the parts from `first` on, with a thread for each if OpenMP grants that many.
   template <class Work>
-  static void share(int first, int parts, const Work& work) {
+  static void share(int first, int parts, Supervisor& supervisor, const Work& work) {
     // OpenMP would end the spare threads of a smaller team.
     host::in_parallel(parts - first > 1 ? parts : 1, [&](int32_t thread, int32_t threads) {
-      for (int part = first + thread; part < parts; part += threads) work(part);
+      supervisor.shield([&] {
+        Chunks chunks(supervisor);
+        for (int part = first + thread; part < parts; part += threads) work(part, chunks);
+      });
+      supervisor.finish_region(threads);
     });
   }
 

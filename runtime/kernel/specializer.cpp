@@ -85,6 +85,23 @@ bool Circumstances::disjoint() const {
   return true;
 }
 
+bool Circumstances::may_share_pages(int64_t iterations) const {
+  const View* foreign[max_arguments];
+  int count = 0;
+  for (int i = 0; i < arguments_.count; ++i) {
+    const View* view = arguments_.view(i);
+    if (view != nullptr && view->residence == Space::host &&
+        memory::has_unknown_origin(view->record))
+      foreign[count++] = view;
+  }
+  // Asking the system takes longer than a variant would save in a small launch.
+  constexpr int64_t worth_asking = int64_t{1} << 14;
+  return count > 1 &&
+         std::count_if(foreign, foreign + count, [&](const View* view) {
+           return memory::may_be_mapped(view->record, view->data, iterations >= worth_asking);
+         }) > 1;
+}
+
 int Circumstances::too_wide() const {
   for (int i = 0; i < arguments_.count; ++i) {
     const View* view = arguments_.view(i);
@@ -129,14 +146,20 @@ int64_t Circumstances::fact(int slot) const {
   return slot < slots::end ? policy_.box.begin[axis] : policy_.box.end[axis];
 }
 
+bool Specializer::Variant::is_usable() {
+  if (!is_alike && shim->is_ready()) is_alike = shim->details()["no variants"].empty();
+  return is_alike.value_or(false);
+}
+
 int Specializer::choose(const Circumstances& launch, int64_t iterations, const jit::Shim& general,
                         const Options& options, const Signature& signature) {
+  if (!objection_) objection_ = general.details()["no variants"];
+  if (!objection_->empty() || launch.may_share_pages(iterations)) return -1;
   const auto is_true = [&](const std::pair<int, int64_t>& fact) {
     return launch.fact(fact.first) == fact.second;
   };
   for (int i = 0; i < std::ssize(variants_); ++i) {
-    if (std::ranges::all_of(variants_[i].guard, is_true))
-      return variants_[i].shim->is_ready() ? i : -1;
+    if (std::ranges::all_of(variants_[i].guard, is_true)) return variants_[i].is_usable() ? i : -1;
   }
   if (variants_.size() == max_variants || (launches_ > 0 && steady_.empty())) return -1;
   if (launches_ == 0) observe(launch, options, signature);
@@ -179,14 +202,16 @@ void Specializer::build(const jit::Shim& general, const Options& options,
   const bool was_lean = general.details()["uses Kokkos"].empty();
   request.attempts = {was_lean ? request.attempts.front() : request.attempts.back()};
   request.same_inputs_as = general.details()["users' inputs"];
-  variants_.push_back({std::exchange(steady_, {}), jit::submit(std::move(request))});
+  variants_.push_back({std::exchange(steady_, {}), jit::submit(std::move(request)), {}});
   launches_ = 0;
   work_ = 0;
 }
 
 std::string Specializer::text(int variant, const Function& function,
                               const Signature& signature) const {
-  if (variant < 0) return "general";
+  if (variant < 0)
+    return objection_.value_or("").empty() ? "general"
+                                           : concat("general, since ", objection_.value_or(""));
   std::vector<std::string> words;
   for (const auto& [slot, value] : variants_[variant].guard)
     words.push_back(fact_text(slot, value, function, signature));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "jit/kernel_options.hpp"
@@ -32,6 +33,8 @@ class Circumstances {
   int64_t fact(int slot) const;
   // The first argument with offsets beyond 32 bits; `arguments.count` if the range has; else -1.
   int too_wide() const;
+  // Whether two arrays could be the same memory at different addresses, as two maps of a file are.
+  bool may_share_pages(int64_t iterations) const;
 
  private:
   bool disjoint() const;
@@ -64,6 +67,10 @@ class Specializer {
   struct Variant {
     std::vector<std::pair<int, int64_t>> guard;
     std::shared_ptr<jit::Shim> shim;
+    std::optional<bool>
+        is_alike;  // once it is loaded: whether nothing tells it from the general code
+
+    bool is_usable();
   };
 
   void observe(const Circumstances& launch, const jit::KernelOptions& options,
@@ -72,6 +79,7 @@ class Specializer {
              const Signature& signature);
 
   std::vector<Variant> variants_;
+  std::optional<std::string> objection_;  // to any variant; known from the first launch on
   // Of the launches since the last variant, that none suited.
   std::vector<std::pair<int, int64_t>> steady_;
   int launches_ = 0;

@@ -6,6 +6,7 @@
 #include "jit/cpu.hpp"
 #include "jit/queue.hpp"
 #include "runtime/device.hpp"
+#include "runtime/kernel/function.hpp"
 #include "runtime/lifecycle.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -48,33 +49,41 @@ void Tuner::Study::record(const Schedule& tried, double seconds) {
   log::info(concat("finished ", name_));
 }
 
-Tuner::Study& Tuner::study_for(const Policy& policy, const jit::Request& request, bool aggressive,
-                               const Source& source,
+Tuner::Study& Tuner::study_for(const Policy& policy, const Function& function,
+                               const Signature& signature, bool aggressive,
                                const std::function<std::vector<Schedule>()>& candidates) {
   const auto [place, is_new] = studies_.try_emplace(size_class(policy));
   Study& study = place->second;
   latest_ = &study;
   if (!is_new) return study;
 
-  study.name_ = "the tuning of " + request.name;
+  // The name is in the key, so `describe` must keep its wording.
+  const auto name = [&](bool with_names) {
+    return "the tuning of " + function.describe(signature, with_names);
+  };
+  study.name_ = name(false);
   study.candidates_ = candidates();
   study.seconds_.assign(study.candidates_.size(), std::numeric_limits<double>::infinity());
   cache::Fields& parts = study.key_parts_;
   parts.add("tuning format", record_format);
-  parts.add("source", cache::Digest::of(source.text).hex());
+  parts.add("source", cache::Digest::of(function.source().text).hex());
   parts.add("size", concat(place->first));
-  parts.add("chip", request.gpu.empty() ? concat(jit::native_cpu(), ", threads ", host_threads())
-                                        : device::model());
+  parts.add("chip", !signature.on_device() ? concat(jit::native_cpu(), ", threads ", host_threads())
+                                           : device::model());
   parts.add("level", aggressive ? "aggressive" : "basic");
 
   // Only a schedule that would have been tried here is taken from a record.
+  const auto is_candidate = [&](const cache::Fields& entry) {
+    study.best_ = std::ranges::find(study.candidates_, entry["schedule"], to_record) -
+                  study.candidates_.begin();
+    return study.best_ < study.candidates_.size();
+  };
+  const auto is_recorded = [&](const std::string& under) {
+    return jit::store()->find(cache::make_key(under, parts), is_candidate).has_value();
+  };
+  // Records of version 0.1.0 name the parameters too.
   study.recalled_ =
-      study.candidates_.size() > 1 &&
-      jit::store()->find(cache::make_key(study.name_, parts), [&](const cache::Fields& entry) {
-        study.best_ = std::ranges::find(study.candidates_, entry["schedule"], to_record) -
-                      study.candidates_.begin();
-        return study.best_ < study.candidates_.size();
-      });
+      study.candidates_.size() > 1 && (is_recorded(study.name_) || is_recorded(name(true)));
   if (!study.recalled_) study.best_ = 0;
   if (study.recalled_ || study.candidates_.size() == 1)
     study.trials_ = Study::rounds * study.candidates_.size();

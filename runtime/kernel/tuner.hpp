@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "cache/entry.hpp"
-#include "jit/request.hpp"
 #include "runtime/kernel/schedule.hpp"
-#include "runtime/kernel/source.hpp"
 
 namespace kokkos_jit::kernel {
+
+class Function;
 
 class Tuner {
  public:
@@ -42,8 +42,8 @@ class Tuner {
   };
 
   // `candidates` is asked only for a range of a new size.
-  Study& study_for(const Policy& policy, const jit::Request& request, bool aggressive,
-                   const Source& source, const std::function<std::vector<Schedule>()>& candidates);
+  Study& study_for(const Policy& policy, const Function& function, const Signature& signature,
+                   bool aggressive, const std::function<std::vector<Schedule>()>& candidates);
   std::string text() const;
 
  private:

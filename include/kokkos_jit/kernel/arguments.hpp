@@ -160,7 +160,8 @@ struct Declare {
   using type = Policy;
 };
 template <class Parameter, class Given, class Type>
-  requires(std::is_arithmetic_v<Parameter> && std::is_arithmetic_v<Given>)
+  requires(std::is_integral_v<Parameter> ||
+           (std::is_arithmetic_v<Parameter> && std::is_arithmetic_v<Given>))
 struct Declare<Parameter, Number<Given, Type>> {
   using type = Number<Given, Parameter>;
 };
@@ -185,7 +186,7 @@ struct ParameterOf<Position, Result (*)(First, Rest...) noexcept(Quiet)>
 // `Policies` matched to the callee's parameters from `First` on.
 template <class Callee, int First, class... Policy, int... Position>
 auto match(List<Policy...> /*policies*/, Ints<Position...> /*positions*/) -> List<
-    As<typename ParameterOf<First + Position, decltype(Callee::address(0))>::type, Policy>...>;
+    As<typename ParameterOf<First + Position, decltype(Callee::kj_address(0))>::type, Policy>...>;
 
 template <class Callee, int First, class... Policy>
 using Matched = decltype(match<Callee, First>(List<Policy...>(), UpTo<sizeof...(Policy)>()));
@@ -220,25 +221,3 @@ inline void emit_tuple(const abi::Launch& launch, int64_t count) {
 }
 
 }  // namespace kokkos_jit::kernel
-
-// Makes an overload set or template into a type. `address` has the function's own type if it is
-// neither. `call` only tells whether a call is valid; `kj_invoke` makes it, unconstrained, so that
-// an error points to the user's declaration. The odd names keep clear of users' macros.
-#define KOKKOS_JIT_CALLEE(kj_where, ...)                                                 \
-  struct kj_callee {                                                                     \
-    template <class... kj_Types>                                                         \
-    kj_where static auto call(kj_Types&&... kj_values)                                   \
-        -> decltype(__VA_ARGS__(static_cast<kj_Types&&>(kj_values)...));                 \
-    template <class... kj_Types>                                                         \
-    __attribute__((flatten)) kj_where static inline decltype(auto) kj_invoke(            \
-        kj_Types&&... kj_values) {                                                       \
-      return __VA_ARGS__(static_cast<kj_Types&&>(kj_values)...);                         \
-    }                                                                                    \
-    template <class kj_Type>                                                             \
-    static auto address(kj_Type kj_zero) -> decltype(kj_identity(kj_zero, __VA_ARGS__)); \
-    static void address(...);                                                            \
-  }
-
-// A template, so that naming an overload set fails softly.
-template <class Zero, class Function>
-Function kj_identity(Zero zero, Function function);

@@ -32,17 +32,43 @@ template <class Callee, bool Scans, class... Leading, class... Reducer, class Us
           class... Policy>
 struct Signature<Callee, Scans, List<Leading...>, List<Reducer...>, Usual, Policy...> {
   static constexpr int reducers = sizeof...(Reducer);
-  using Policies = Matched<Callee, sizeof...(Leading) + reducers + Scans, Policy...>;
+  using Declared = Matched<Callee, sizeof...(Leading) + reducers + Scans, Policy...>;
+  using Final = std::conditional_t<Scans, List<bool>, List<>>;
 
   template <class... Actual>
-  static auto trailing(List<Actual...> /*policies*/)
-      -> std::conditional_t<Scans, List<bool, typename Actual::type&...>,
-                            List<typename Actual::type&...>>;
+  static List<typename Actual::type&...> passed(List<Actual...> policies);
 
-  using Partial =
-      decltype(Deduction<Callee, List<Leading...>, decltype(trailing(Policies())),
-                         reducers>::template partial<Usual, ComplexTypes>(List<Reducer...>(),
-                                                                          UpTo<reducers>()));
+  using Arguments = decltype(Final() + passed(Declared()));
+  using Accumulators = Deduction<Callee, List<Leading...>, Arguments, reducers>;
+  using Partial = decltype(Accumulators::template partial<Usual, ComplexTypes>(List<Reducer...>(),
+                                                                               UpTo<reducers>()));
+  static constexpr bool guessed_integer =
+      Accumulators::template guesses_integer<Usual>(List<Reducer...>(), UpTo<reducers>());
+
+  using Policies =
+      typename Checked<Callee,
+                       decltype(List<Leading...>() + typename Partial::References() + Final()),
+                       Declared>::type;
+  using AfterIndices = decltype(typename Partial::References() + Arguments());
+
+  // The runtime reads in the compiler's warnings whether the function adds fractions to a guessed
+  // integer. nvcc gives none for device code, so the host compiler has to see the call too.
+  static void show_to_host_compiler() {
+#if defined(__CUDACC__) && !defined(__CUDA_ARCH__)
+    if constexpr (guessed_integer)
+      (void)address_of_call(decltype(List<Leading...>() + AfterIndices())());
+#endif
+  }
+
+ private:
+  template <class... Type>
+  static void call_on_host(Type... values) {
+    Callee::kj_invoke(values...);
+  }
+  template <class... Type>
+  static auto address_of_call(List<Type...> /*types*/) {
+    return &call_on_host<Type...>;
+  }
 };
 
 template <class Callee, Nest Shape, class Partial>
@@ -85,12 +111,12 @@ struct Body {
 };
 
 // Refuses a range whose ends do not fit in the parameter that takes this axis's index.
-template <int Axis, class Callee, class Declared>
+template <int Axis, int Rank, class Callee, class AfterIndices>
 void check_index(const abi::Launch& launch, bool stepped) {
-  using Type = std::remove_cvref_t<
-      std::conditional_t<std::is_void_v<Declared>,
-                         typename ParameterOf<Axis, decltype(Callee::address(0))>::type, Declared>>;
-  if constexpr (std::is_integral_v<Type> && !std::is_same_v<Type, int64_t>) {
+  using After = decltype(typename Indices<Rank - 1 - Axis>::type() + AfterIndices());
+  using Type =
+      typename Parameter<Callee, typename Indices<Axis>::type, After>::template Narrower<int64_t>;
+  if constexpr (!std::is_void_v<Type>) {
     const int64_t ends[] = {launch.box.begin[Axis], launch.box.end[Axis] - 1};
     for (const int64_t at : ends) {
       const int64_t index = stepped ? launch.origin[Axis] + (launch.step[Axis] * at) : at;
@@ -102,32 +128,33 @@ void check_index(const abi::Launch& launch, bool stepped) {
   }
 }
 
-// The entry of a loop's shim. `Runner` is HostLoop or CudaLoop. `Declared` lists the types of the
-// index parameters, with void where the runtime does not know one.
-template <template <class, class, class> class Runner, class Callee, Nest Shape, class Declared,
-          class Reducers, class Usual, class... Policy>
+// The entry of a loop's shim. `Runner` is HostLoop or CudaLoop.
+template <template <class, class, class> class Runner, class Callee, Nest Shape, class Reducers,
+          class Usual, class... Policy>
 struct Loop {
   using Call = Signature<Callee, Shape.scans, typename Indices<Shape.rank>::type, Reducers, Usual,
                          Policy...>;
   using Run = Runner<Body<Callee, Shape, typename Call::Partial>, typename Call::Policies,
                      UpTo<sizeof...(Policy)>>;
 
-  template <class... Index, int... Axis>
-  static void check_indices(const abi::Launch& launch, List<Index...> /*types*/,
-                            Ints<Axis...> /*axes*/) {
-    (check_index<Axis, Callee, Index>(launch, Shape.stepped), ...);
+  template <int... Axis>
+  static void check_indices(const abi::Launch& launch, Ints<Axis...> /*axes*/) {
+    (check_index<Axis, Shape.rank, Callee, typename Call::AfterIndices>(launch, Shape.stepped),
+     ...);
   }
 
   static void prepare(const abi::Launch* launch) {
+    Call::show_to_host_compiler();
     try {
-      check_indices(*launch, Declared(), UpTo<Shape.rank>());
+      check_indices(*launch, UpTo<Shape.rank>());
     } catch (...) {
       return launch->caught(launch->context);
     }
     if (const auto rest = preparer(typename Call::Policies())) rest(launch);
   }
 
-  static constexpr abi::Kernel entry = Call::Partial::describe({prepare, Run::run});
+  static constexpr abi::Kernel entry =
+      Call::Partial::describe({prepare, Run::run, Run::lanes, Call::guessed_integer});
 };
 
 }  // namespace kokkos_jit::kernel

@@ -1,7 +1,7 @@
 // A direct call of a user's function, and its result.
 #pragma once
 
-#include <kokkos_jit/kernel/arguments.hpp>
+#include <kokkos_jit/kernel/callee.hpp>
 
 namespace kokkos_jit::kernel {
 
@@ -24,6 +24,10 @@ typename Policy::type owned(const abi::Value& value) {
     return Policy::template use<Position>(Policy::store(value, nullptr), nullptr);
   }
 }
+
+// It is never defined. The runtime finds its name in the compiler's message, with the type.
+template <class Result>
+struct UnsupportedResult;
 
 template <class Result>
 void emit_any(const abi::Launch& launch, const Result& result) {
@@ -56,14 +60,13 @@ void emit_any(const abi::Launch& launch, const Result& result) {
   } else if constexpr (requires { result[result.size()]; }) {
     emit_tuple(launch, static_cast<int64_t>(result.size()));
     for (size_t i = 0; i < result.size(); ++i) emit_any(launch, result[i]);
-  } else {
-    static_assert(
-        requires { std::tuple_size<Result>::value; },
-        "a result is a number, a string, a View, or a pair, tuple, array or vector of those");
+  } else if constexpr (requires { std::tuple_size<Result>::value; }) {
     [&]<int... Member>(Ints<Member...>) {
       emit_tuple(launch, sizeof...(Member));
       (emit_any(launch, get<Member>(result)), ...);
     }(UpTo<std::tuple_size_v<Result>>());
+  } else {
+    (void)sizeof(UnsupportedResult<Result>);
   }
 }
 
@@ -75,7 +78,7 @@ template <class Callee, class... Given>
 struct Call {
   template <class... Policy>
   static constexpr bool takes(List<Policy...> /*policies*/) {
-    return requires(typename Policy::type... arguments) { Callee::call(arguments...); };
+    return requires(typename Policy::type... arguments) { Callee::kj_call(arguments...); };
   }
 
   template <class... Policy, int... Position>
@@ -91,18 +94,16 @@ struct Call {
   }
 
   static auto choose() {
-    if constexpr (!takes(Matched<Callee, 0, Given...>())) {
-      if constexpr (takes(List<AsInt<Given>...>()))
-        return List<AsInt<Given>...>();
-      else
-        return Matched<Callee, 0, Given...>();
+    using Declared = Matched<Callee, 0, Given...>;
+    if constexpr (takes(Declared())) {
+      return typename Checked<Callee, List<>, Declared>::type();
     } else {
-      return Matched<Callee, 0, Given...>();
+      return std::conditional_t<takes(List<AsInt<Given>...>()), List<AsInt<Given>...>, Declared>();
     }
   }
 
   static int32_t run(const abi::Launch* launch, const abi::Box* /*box*/, void* /*partial*/,
-                     bool /*final*/) {
+                     bool /*final*/, abi::Lanes* /*lanes*/) {
     (void)announced;
     try {
       invoke(*launch, decltype(choose())(), UpTo<sizeof...(Given)>());
@@ -113,7 +114,7 @@ struct Call {
   }
 
   static inline const bool announced = (is_direct_call = true);
-  static constexpr abi::Kernel entry = {preparer(decltype(choose())()), run};
+  static constexpr abi::Kernel entry = {preparer(decltype(choose())()), run, 1};
 };
 
 }  // namespace kokkos_jit::kernel

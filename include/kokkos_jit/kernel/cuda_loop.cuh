@@ -216,7 +216,10 @@ __global__ void without_aliasing(const Grid<Body> grid, const AllPassed<Each...>
 
 template <class Body, class... Policy, int... Position>
 struct CudaLoop<Body, List<Policy...>, Ints<Position...>> {
-  static int32_t run(const abi::Launch* launch, const abi::Box* /*box*/, void* result, bool final) {
+  static constexpr int lanes = 1;
+
+  static int32_t run(const abi::Launch* launch, const abi::Box* /*box*/, void* result, bool final,
+                     abi::Lanes* /*lanes*/) {
     try {
       return enqueue(launch, result, final);
     } catch (...) {

@@ -3,9 +3,10 @@
 
 #include <kokkos_jit/view.hpp>
 
-// For the reason in lean/math.hpp.
-#include <math.h>    // NOLINT(modernize-deprecated-headers)
-#include <stdlib.h>  // NOLINT(modernize-deprecated-headers)
+// These add what the lean headers have and this version of Kokkos lacks.
+#define KOKKOS_JIT_PROVIDED KOKKOS_VERSION
+#include <kokkos_jit/lean/atomic.hpp>
+#include <kokkos_jit/lean/math.hpp>
 
 namespace kokkos_jit::kernel {
 template <class...>

@@ -10,11 +10,17 @@ struct HostLoop;
 
 template <class Body, class... Policy, int... Position>
 struct HostLoop<Body, List<Policy...>, Ints<Position...>> {
-  static int32_t run(const abi::Launch* launch, const abi::Box* box, void* partial, bool final) {
+  // Independent partial results let a sum use vector registers without leave to reassociate. For
+  // integers the compiler needs no leave.
+  static constexpr int lanes =
+      Body::nest.lanes && !Body::nest.scans && Body::Result::rounds ? abi::max_lanes : 1;
+
+  static int32_t run(const abi::Launch* launch, const abi::Box* box, void* partial, bool final,
+                     abi::Lanes* carried) {
     try {
       const abi::Value* values = launch->arguments;
       (holds(abi::fact::disjoint) ? without_aliasing : with_aliasing)(
-          *launch, *box, static_cast<Partial*>(partial), final,
+          *launch, *box, static_cast<Partial*>(partial), final, *carried,
           Policy::pointer(values[Position])...);
     } catch (...) {
       launch->caught(launch->context);
@@ -25,9 +31,6 @@ struct HostLoop<Body, List<Policy...>, Ints<Position...>> {
  private:
   using Partial = typename Body::Result;
   static constexpr Nest nest = Body::nest;
-  // Independent partial results let a sum use vector registers without leave to reassociate. For
-  // integers the compiler needs no leave.
-  static constexpr int lanes = nest.lanes && !nest.scans && Partial::rounds ? 16 : 1;
 
   struct State {
     typename Body::Steps steps;
@@ -38,15 +41,15 @@ struct HostLoop<Body, List<Policy...>, Ints<Position...>> {
   };
 
   [[gnu::noinline]] static void without_aliasing(const abi::Launch& launch, const abi::Box& box,
-                                                 Partial* result, bool final,
+                                                 Partial* result, bool final, abi::Lanes& carried,
                                                  typename Policy::Pointee* __restrict... data) {
-    with_aliasing(launch, box, result, final, data...);
+    with_aliasing(launch, box, result, final, carried, data...);
   }
 
   KOKKOS_JIT_FUNCTION static void with_aliasing(const abi::Launch& launch, const abi::Box& box,
-                                                Partial* result, bool final,
+                                                Partial* result, bool final, abi::Lanes& carried,
                                                 typename Policy::Pointee*... data) {
-    cover(state_of(launch, box, final, UpTo<nest.rank>()), result,
+    cover(state_of(launch, box, final, UpTo<nest.rank>()), result, carried,
           Policy::template use<Position>(Policy::store(launch.arguments[Position], nullptr),
                                          data)...);
   }
@@ -62,12 +65,14 @@ struct HostLoop<Body, List<Policy...>, Ints<Position...>> {
   }
 
   template <class... Argument>
-  KOKKOS_JIT_FUNCTION static void cover(State state, Partial* result, Argument... arguments) {
+  KOKKOS_JIT_FUNCTION static void cover(State state, Partial* result, abi::Lanes& carried,
+                                        Argument... arguments) {
     Partial partial;
     Partial spare[lanes];
     if constexpr (Partial::count > 0) partial = *result;
     if constexpr (lanes > 1) {
       for (Partial& lane : spare) lane.start();
+      if (carried.resumes) __builtin_memcpy(static_cast<void*>(spare), carried.bytes, sizeof spare);
     }
     if constexpr (nest.linear) {
       flat(state, partial, arguments...);
@@ -78,7 +83,11 @@ struct HostLoop<Body, List<Policy...>, Ints<Position...>> {
       level<int64_t, nest.rank - 1>(state, partial, spare, arguments...);
     }
     if constexpr (lanes > 1) {
-      for (const Partial& lane : spare) partial.join(lane);
+      if (carried.pauses) {
+        __builtin_memcpy(carried.bytes, spare, sizeof spare);
+      } else {
+        for (const Partial& lane : spare) partial.join(lane);
+      }
     }
     if constexpr (Partial::count > 0) *result = partial;
   }

@@ -14,6 +14,7 @@ struct List;
 using ComplexTypes = List<>;
 }  // namespace kokkos_jit::kernel
 
+#include <kokkos_jit/kernel/abort.hpp>
 #include <kokkos_jit/kernel/call.hpp>
 #include <kokkos_jit/kernel/host_loop.hpp>
 #ifdef __CUDACC__

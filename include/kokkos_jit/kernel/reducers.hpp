@@ -1,7 +1,7 @@
 // What a reduction or scan accumulates in, and how partial results combine.
 #pragma once
 
-#include <kokkos_jit/kernel/arguments.hpp>
+#include <kokkos_jit/kernel/callee.hpp>
 
 namespace kokkos_jit::kernel {
 
@@ -95,6 +95,7 @@ template <class... Slots>
 struct Partial : Slots... {
   static constexpr int count = sizeof...(Slots);
   static constexpr bool rounds = (!std::is_integral_v<decltype(Slots::value)> || ...);
+  using References = List<decltype(Slots::value)&...>;
 
   KOKKOS_JIT_FUNCTION void start() { (Slots::start(), ...); }
   KOKKOS_JIT_FUNCTION void join(const Partial& other) { (Slots::join(other), ...); }
@@ -135,9 +136,9 @@ struct Deduction<Callee, List<Before...>, List<After...>, Count> {
   template <int Position, class Reference, int... Each>
   static constexpr bool takes(Ints<Each...> /*each*/) {
     return requires {
-      Callee::call(std::declval<Before>()...,
-                   std::declval<std::conditional_t<Each == Position, Reference, Anything&>>()...,
-                   std::declval<After>()...);
+      Callee::kj_call(std::declval<Before>()...,
+                      std::declval<std::conditional_t<Each == Position, Reference, Anything&>>()...,
+                      std::declval<After>()...);
     };
   }
 
@@ -165,6 +166,22 @@ struct Deduction<Callee, List<Before...>, List<After...>, Count> {
     } else {
       return List<Usual, double, float, int64_t, int, long long, uint64_t, unsigned,
                   unsigned long long, int16_t, uint16_t, int8_t, uint8_t, bool, Extra..., Usual>();
+    }
+  }
+
+  template <class Reducer, class Value>
+  using Holding = std::conditional_t<Locates<Reducer>, Kokkos::ValLocScalar<Value, int64_t>, Value>;
+
+  // Whether some accumulator is an integer only because `Usual` is.
+  template <class Usual, class... Reducer, int... Position>
+  static constexpr bool guesses_integer(List<Reducer...> /*reducers*/,
+                                        Ints<Position...> /*positions*/) {
+    if constexpr (std::is_integral_v<Usual>) {
+      return ((takes<Position, Holding<Reducer, Usual>&>(UpTo<Count>()) &&
+               takes<Position, Holding<Reducer, double>&>(UpTo<Count>())) ||
+              ...);
+    } else {
+      return false;
     }
   }
 

@@ -21,8 +21,37 @@ struct TeamBody : Each... {
 #ifdef __CUDA_ARCH__
     with(team, partial, Each::use()...);
 #else
-    guard->run(team.team_size(), [&] { with(team, partial, Each::use()...); });
+    run_share(team, partial);
 #endif
+  }
+
+  // Nothing can end Kokkos's own loop over the league early. So Kokkos is asked for just one team
+  // on each group of threads, and that `seat` goes through its share of the league here.
+  void run_share(const Member& seat, Partial& partial) const {
+    const int64_t league = launch->box.end[0];
+    const int64_t first = league * seat.league_rank() / seat.league_size();
+    const int64_t last = league * (seat.league_rank() + 1) / seat.league_size();
+    // An exception that leaves an OpenMP region ends the process, so each thread catches its own.
+    const auto run = [&](int64_t begin, int64_t end) {
+      try {
+        for (int64_t rank = first + begin; rank < first + end; ++rank) {
+          // The last team must have finished with the scratch memory.
+          if (rank > first) seat.team_barrier();
+          with(compat::member_at(seat, rank, league), partial, Each::use()...);
+        }
+      } catch (...) {
+        launch->caught(launch->context);
+      }
+    };
+    const abi::Share share = {last - first,
+                              [](const void* state, int64_t begin, int64_t end) {
+                                (*static_cast<decltype(run)*>(state))(begin, end);
+                              },
+                              &run, threads, &latest_fault};
+    latest_fault.kind = abi::Fault::Kind::none;
+    league_of_this_thread = launch;
+    launch->run_share(launch->context, &share);
+    league_of_this_thread = nullptr;
   }
 
   template <class... Argument>
@@ -32,7 +61,9 @@ struct TeamBody : Each... {
         [&](auto&... accumulators) { Callee::kj_invoke(team, accumulators..., arguments...); });
   }
 
-  TeamGuard* guard;  // on the host
+  // On the host.
+  const abi::Launch* launch;
+  int32_t threads;
 };
 
 template <class Body, class Member, class Partial>
@@ -66,14 +97,15 @@ class TeamLoop {
 
   static void check(const char* what, int64_t value, int64_t most) {
     if (value <= most) return;
-    fail(abi::Fault::Kind::limit, std::string(what) + " is " + std::to_string(value) +
-                                      ", but the limit of " + Space::name() + " is " +
-                                      std::to_string(most));
+    const std::string message = std::string(what) + " is " + std::to_string(value) +
+                                ", but the limit of " + Space::name() + " is " +
+                                std::to_string(most);
+    fail(abi::Fault::Kind::limit, message.c_str());
   }
 
   // Kokkos aborts on a size that is over its limit.
   template <class Functor, class Tag>
-  static Policy policy_for(const abi::Launch& launch, const Functor& functor, Tag tag) {
+  static Policy policy_for(const abi::Launch& launch, Functor& functor, Tag tag) {
     const abi::Teams& teams = launch.teams;
     const auto league = static_cast<int>(launch.box.end[0]);
     const auto lanes = static_cast<int>(teams.vector_length);
@@ -91,7 +123,7 @@ class TeamLoop {
     const auto check_scratch = [&](int64_t size) {
       for (const int level : {0, 1}) {
         check(level == 0 ? "the scratch size of level 0" : "the scratch size of level 1",
-              scratch(level, size), Policy::scratch_size_max(level));
+              scratch(level, size), compat::scratch_limit<Policy>(level));
       }
     };
 
@@ -104,29 +136,33 @@ class TeamLoop {
       // Kokkos's choice may need more scratch memory than Kokkos allows.
       size = automatic.team_size_recommended(functor, tag);
       for (const int level : {0, 1}) {
-        while (size > 1 && scratch(level, size) > Policy::scratch_size_max(level)) size /= 2;
+        while (size > 1 && scratch(level, size) > compat::scratch_limit<Policy>(level)) size /= 2;
       }
     }
     check_scratch(size);
-    return with_scratch(Policy(space, league, static_cast<int>(size), lanes));
+    int seats = league;
+    if constexpr (compat::HostTeamMember<Member>) {
+      seats = std::min<int64_t>(league, std::max<int64_t>(1, space.concurrency() / size));
+      functor.body.threads = compat::is_in_parallel_region() ? 0 : seats * size;
+    }
+    return with_scratch(Policy(space, seats, static_cast<int>(size), lanes));
   }
 
   template <class... Actual, int... Position>
   static void launch_with(const abi::Launch& launch, void* result, List<Actual...> /*policies*/,
                           Ints<Position...> /*positions*/) {
     using Body = TeamBody<Callee, Member, Partial, Held<Position, Actual>...>;
-    TeamGuard guard(launch);
     const Body body = {Held<Position, Actual>{Actual::store(launch.arguments[Position], nullptr),
                                               Actual::pointer(launch.arguments[Position])}...,
-                       &guard};
+                       &launch, 0};
     if constexpr (Partial::count == 0) {
-      const TeamFor<Body, Member, Partial> functor = {body};
-      Kokkos::parallel_for(launch.name, policy_for(launch, functor, Kokkos::ParallelForTag()),
-                           functor);
+      TeamFor<Body, Member, Partial> functor = {body};
+      const Policy policy = policy_for(launch, functor, Kokkos::ParallelForTag());
+      Kokkos::parallel_for(launch.name, policy, functor);
     } else {
-      const TeamReduce<Body, Member, Partial> functor = {{}, body};
-      Kokkos::parallel_reduce(launch.name, policy_for(launch, functor, Kokkos::ParallelReduceTag()),
-                              functor, *static_cast<Partial*>(result));
+      TeamReduce<Body, Member, Partial> functor = {{}, body};
+      const Policy policy = policy_for(launch, functor, Kokkos::ParallelReduceTag());
+      Kokkos::parallel_reduce(launch.name, policy, functor, *static_cast<Partial*>(result));
     }
   }
 
@@ -140,7 +176,8 @@ class TeamLoop {
   }
 
   static int32_t run(const abi::Launch* launch, const abi::Box* /*box*/, void* result,
-                     bool /*final*/) {
+                     bool /*final*/, abi::Lanes* /*lanes*/) {
+    Call::show_to_host_compiler();
     try {
       launch_with(*launch, result, typename Call::Policies(), UpTo<sizeof...(Given)>());
     } catch (...) {
@@ -150,7 +187,7 @@ class TeamLoop {
   }
 
  public:
-  static constexpr abi::Kernel entry = Partial::describe({prepare, run});
+  static constexpr abi::Kernel entry = Partial::describe({prepare, run, 1, Call::guessed_integer});
 };
 
 }  // namespace kokkos_jit::kernel

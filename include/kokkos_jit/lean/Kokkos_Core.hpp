@@ -2,7 +2,8 @@
 //
 // Kokkos's headers cost nvcc 12 s and clang 1.5 s, so a kernel is first compiled against these. A
 // source that uses anything more fails here and is compiled against Kokkos itself. Whatever is here
-// must therefore mean exactly what it does there; what cannot, is left out.
+// must therefore mean exactly what it does there; what cannot, is left out. jit/lean_check.hpp
+// keeps away the sources that could notice without failing.
 #pragma once
 
 #define KOKKOS_MACROS_HPP
@@ -18,15 +19,8 @@
 #define KOKKOS_LAMBDA [=] KOKKOS_FUNCTION
 #define KOKKOS_RESTRICT __restrict
 
-// A macro that `#ifdef` misses is no error, so those that sources test must be here, or else in
-// Source::may_be_lean.
-#if defined(KOKKOS_ENABLE_CUDA)
-#define KOKKOS_ENABLE_DEFAULT_DEVICE_TYPE_CUDA
-#elif defined(KOKKOS_ENABLE_OPENMP)
-#define KOKKOS_ENABLE_DEFAULT_DEVICE_TYPE_OPENMP
-#else
-#define KOKKOS_ENABLE_DEFAULT_DEVICE_TYPE_SERIAL
-#endif
+// The version of Kokkos whose own functions are there already.
+#define KOKKOS_JIT_PROVIDED 0
 
 #if KOKKOS_VERSION >= 30600
 // The code comes with or without parentheses around it.
@@ -56,11 +50,11 @@ namespace Kokkos {
 
 template <class Type, size_t Count>
 struct Array {
-  KOKKOS_JIT_FUNCTION constexpr Type& operator[](size_t i) { return values[i]; }
-  KOKKOS_JIT_FUNCTION constexpr const Type& operator[](size_t i) const { return values[i]; }
+  KOKKOS_JIT_FUNCTION constexpr Type& operator[](size_t i) { return elements_[i]; }
+  KOKKOS_JIT_FUNCTION constexpr const Type& operator[](size_t i) const { return elements_[i]; }
   KOKKOS_JIT_FUNCTION static constexpr size_t size() { return Count; }
 
-  Type values[Count];
+  Type elements_[Count];
 };
 
 template <class Scalar, class Index>
@@ -75,6 +69,8 @@ struct MinLoc {
 };
 
 template <class Scalar, class Index>
-struct MaxLoc : MinLoc<Scalar, Index> {};
+struct MaxLoc {
+  using value_type = ValLocScalar<Scalar, Index>;
+};
 
 }  // namespace Kokkos

@@ -1,8 +1,12 @@
 // Kokkos's atomic arithmetic on 32-bit and 64-bit numbers. Like Kokkos's, it is relaxed.
+// It is also added to the versions of Kokkos that have only part of it.
 #pragma once
 
 #include <kokkos_jit/element.hpp>
 #include <type_traits>
+
+#if KOKKOS_JIT_PROVIDED == 0 || \
+    (KOKKOS_JIT_PROVIDED < 40000 && !defined(KOKKOS_ENABLE_IMPL_DESUL_ATOMICS))
 
 namespace kokkos_jit::lean {
 
@@ -87,3 +91,5 @@ KOKKOS_JIT_FUNCTION void atomic_max(Type* address, std::type_identity_t<Type> va
 }
 
 }  // namespace Kokkos
+
+#endif

@@ -31,10 +31,15 @@ struct LeanSpace {
 };
 
 struct HostSpace : LeanSpace<HostSpace, LayoutRight> {};
-struct Serial : HostSpace {};
+#ifdef KOKKOS_ENABLE_SERIAL
+struct Serial : LeanSpace<HostSpace, LayoutRight> {};
+#endif
 #ifdef KOKKOS_ENABLE_OPENMP
-struct OpenMP : HostSpace {};
+struct OpenMP : LeanSpace<HostSpace, LayoutRight> {};
 using DefaultHostExecutionSpace = OpenMP;
+#elif defined(KOKKOS_ENABLE_THREADS)
+struct Threads : LeanSpace<HostSpace, LayoutRight> {};
+using DefaultHostExecutionSpace = Threads;
 #else
 using DefaultHostExecutionSpace = Serial;
 #endif
@@ -43,7 +48,7 @@ using DefaultHostExecutionSpace = Serial;
 struct CudaSpace : LeanSpace<CudaSpace, LayoutLeft> {};
 struct CudaUVMSpace : LeanSpace<CudaUVMSpace, LayoutLeft> {};
 struct CudaHostPinnedSpace : LeanSpace<CudaHostPinnedSpace, LayoutRight> {};
-struct Cuda : CudaSpace {};
+struct Cuda : LeanSpace<CudaSpace, LayoutLeft> {};
 using DefaultExecutionSpace = Cuda;
 #else
 using DefaultExecutionSpace = DefaultHostExecutionSpace;

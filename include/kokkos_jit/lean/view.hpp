@@ -88,7 +88,11 @@ class View {
   using const_value_type = const value_type;
   using array_layout = typename Parsed::array_layout;
   using memory_space = typename Parsed::memory_space;
+#if KOKKOS_VERSION >= 40100
   static constexpr std::integral_constant<size_t, dimensions> rank = {};
+#else
+  enum { rank = dimensions };
+#endif
 
   // Not Kokkos's: this is how a launch makes one.
   KOKKOS_JIT_FUNCTION View(kokkos_jit::abi::Fault* fault, value_type* data, const int64_t* extents,
@@ -97,10 +101,12 @@ class View {
     copy_shape(extents, strides, std::make_integer_sequence<int, dimensions>());
   }
 
+  // It takes part in overloading wherever Kokkos's might, so that no other overload wins instead.
   template <class... Other>
-    requires(kokkos_jit::lean::always_converts<View, View<Other...>>())
   KOKKOS_JIT_FUNCTION View(const View<Other...>& other)  // NOLINT(google-explicit-constructor)
-      : View(other.fault_, other.data_, other.extents_, other.strides_) {}
+      : View(other.fault_, other.data_, other.extents_, other.strides_) {
+    static_assert(kokkos_jit::lean::always_converts<View, View<Other...>>());
+  }
 
   template <class... Index>
     requires(sizeof...(Index) == dimensions && (std::is_integral_v<Index> && ...))

@@ -56,7 +56,7 @@ def _reclaim_records(options: argparse.Namespace) -> None:
             options.records.append(values.pop())
 
 
-def _combinations(options: argparse.Namespace) -> list[Callable[[], str]]:
+def _combinations(options: argparse.Namespace) -> list[Callable[[], None]]:
     chosen = [_words(getattr(options, n)) for n in _TYPE_OPTIONS]
     if not any(chosen):
         return []

@@ -8,7 +8,7 @@ from typing import Any
 from .. import libpykokkos as _core
 from ._kinds import memory_kinds
 
-_MOST_SPARES = 16
+_MOST_SPARES, _MOST_SPARE_BYTES = 16, 2**28
 # Staging Views that are not in use, the most recent last. Pinned memory is slow to allocate.
 _spares: list[tuple[object, _core.View]] = []
 
@@ -27,8 +27,8 @@ def message_space(view: _core.View, comm: Any) -> _core.memory_space:
 class buffer:
     """`with buffer(view, comm, "r") as b: comm.Send(b, ...)`.
 
-    `mode` says what MPI does: "r" reads, "w" overwrites every element, and "rw" does either or
-    both. Elements travel in the View's own order, or in `order`, "C" or "F". A request that uses
+    `mode` says what MPI does: "r" reads, "w" writes, and "rw" does either or both. Elements travel
+    in C order whatever the layout, unless `order` is "F". A request that uses
     the buffer must complete inside the block.
     """
 
@@ -45,12 +45,10 @@ class buffer:
         self._mode = mode
         self._key: tuple[Any, ...] | None = None
         space, own = message_space(view, comm), view.layout.name
-        wanted = {"C": "LayoutRight", "F": "LayoutLeft", None: own}[order]
-        if wanted == "LayoutStride":
-            # An axis of one element may have any stride.
-            steps = [abs(s) for s, n in zip(view.strides, view.shape, strict=True) if n > 1]
-            left = len(steps) > 1 and steps[0] < steps[-1]
-            wanted = "LayoutLeft" if left else "LayoutRight"
+        wanted = "LayoutLeft" if order == "F" else "LayoutRight"
+        # With at most one long axis, the two orders are one.
+        if own != "LayoutStride" and sum(extent > 1 for extent in view.shape) < 2:
+            wanted = own
         if space is not view.space or wanted != own:
             self._key = (view.shape, None, None, None, view.dtype, space, wanted)
 
@@ -63,9 +61,10 @@ class buffer:
         if spare:
             _spares.remove(spare)
         self._passed: _core.View = spare[1] if spare else _core.array(*self._key)
-        if self._mode != "w":
-            _core.deep_copy(self._passed, self._view)
-        return self._passed
+        # Also for "w": a message may be shorter than the buffer, and the rest must stay.
+        _core.deep_copy(self._passed, self._view)
+        # Nothing is copied back after "r", so MPI must not write.
+        return self._passed._read_only() if self._mode == "r" else self._passed
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
@@ -77,3 +76,5 @@ class buffer:
             _core.deep_copy(self._view, self._passed)
         _spares.append((self._key, self._passed))
         del _spares[:-_MOST_SPARES]
+        while len(_spares) > 1 and sum(view.nbytes for _, view in _spares) > _MOST_SPARE_BYTES:
+            del _spares[0]

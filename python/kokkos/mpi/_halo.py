@@ -18,6 +18,7 @@ from mpi4py import MPI
 from .. import libpykokkos as _core
 from .._library import built_in
 from ._buffer import message_space
+from ._channel import Channel
 from ._together import together
 
 Cells = np.ndarray[Any, np.dtype[np.int64]]  # one row of indices for each cell
@@ -52,8 +53,6 @@ _WORTH_RUNS = 1.5
 
 
 _kernels = functools.cache(lambda: built_in(_KERNELS))
-# MPI uses the messages of a started exchange even if the program drops it.
-_started: set[HaloExchange] = set()
 
 
 def _widths(cart: MPI.Cartcomm, view: _core.View, width: int | Sequence[int]) -> list[int]:
@@ -117,14 +116,9 @@ class HaloExchange:
     def __init__(self, cart: MPI.Cartcomm, view: Any, width: int | Sequence[int] = 1) -> None:
         if not isinstance(cart, MPI.Cartcomm):
             raise TypeError("HaloExchange needs a Cartesian communicator: see Create_cart")
-        self._requests: list[MPI.Prequest] = []
-        # A communicator of its own keeps its messages apart from the program's.
-        self._comm = cart.Dup()
-        try:
-            self._connect(cart, view, width)
-        except Exception:
-            self.free()
-            raise
+        self._channel: Channel | None = Channel(cart)
+        self._comm, self._tag = self._channel.comm, self._channel.tag
+        self._connect(cart, view, width)
 
     def _connect(self, cart: MPI.Cartcomm, view: Any, width: int | Sequence[int]) -> None:
         neighbours = _neighbours(cart)
@@ -153,8 +147,8 @@ class HaloExchange:
             self._plan(ghosts, owed)
 
     def _swap(self, parcels: dict[int, Any]) -> dict[int, Any]:
-        sends = [self._comm.isend(parcel, peer) for peer, parcel in parcels.items()]
-        received = {peer: self._comm.recv(source=peer) for peer in parcels}
+        sends = [self._comm.isend(parcel, peer, self._tag) for peer, parcel in parcels.items()]
+        received = {peer: self._comm.recv(source=peer, tag=self._tag) for peer in parcels}
         MPI.Request.waitall(sends)
         return received
 
@@ -232,29 +226,36 @@ class HaloExchange:
             ends = itertools.accumulate(map(len, offsets.values()), initial=0)
             for peer, (start, end) in zip(offsets, itertools.pairwise(ends), strict=True):
                 # As bytes, since MPI has no type for every dtype.
-                self._requests.append(begin([message[start:end], MPI.BYTE], peer))
+                request = begin([message[start:end], MPI.BYTE], peer, self._tag)
+                self._open_channel().requests.append(request)
+
+    def _open_channel(self) -> Channel:
+        if self._channel is None:
+            raise RuntimeError("this exchange has been freed")
+        return self._channel
 
     def start(self) -> None:
         """Send the edges. Until `wait`, any cell may be written but no ghost cell used."""
-        if not self._comm:
-            raise RuntimeError("this exchange has been freed")
-        if self in _started:
+        channel = self._open_channel()
+        if channel.is_started:
             raise RuntimeError("this exchange has been started; call wait first")
+        # The edges may have been written on any stream.
+        if self._on_device:
+            _core._gather_streams()
         for step in self._before:
             step()
-        if self._on_device and self._requests:
+        if self._on_device and channel.requests:
             _core.fence()
-        _started.add(self)
-        MPI.Prequest.Startall(self._requests)
+        channel.start()
         for step in self._meanwhile:
             step()
 
     def wait(self) -> None:
         """Receive the ghost cells. On a GPU they are ready for later kernels."""
-        if self not in _started:
+        channel = self._open_channel()
+        if not channel.is_started:
             raise RuntimeError("this exchange has not been started")
-        MPI.Prequest.Waitall(self._requests)
-        _started.remove(self)
+        channel.wait()
         for step in self._after:
             step()
 
@@ -264,10 +265,7 @@ class HaloExchange:
         self.wait()
 
     def free(self) -> None:
-        """Give the requests and the communicator back to MPI. This is collective."""
-        if self in _started:
+        """Finish an exchange under way, and give the requests back to MPI."""
+        if self._channel is not None and self._channel.is_started:
             self.wait()
-        while self._requests:
-            self._requests.pop().Free()
-        if self._comm:
-            self._comm.Free()
+        self._channel = None
