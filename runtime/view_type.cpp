@@ -51,9 +51,14 @@ std::string default_label(ViewType type) {
 }
 
 std::optional<ViewType> parse_label(const std::string& label) {
-  const bool is_dynamic = label.starts_with("KokkosDyn");
-  return parse_class_name(concat(join(split(label, "<*,>"), "_"),
-                                 is_dynamic ? "" : concat('_', std::ranges::count(label, '*'))));
+  const std::string text = concat(join(split(label, "<*,>"), "_"), '_');
+  const ViewType type = {named_in<DType>(text),
+                         named_in<Space>(text),
+                         named_in<Layout>(text),
+                         named_in<Trait>(text),
+                         static_cast<uint8_t>(std::ranges::count(label, '*')),
+                         label.starts_with("KokkosDyn")};
+  return type.rank <= max_rank && default_label(type) == label ? std::optional(type) : std::nullopt;
 }
 
 std::string cpp_name(ViewType type) {

@@ -3,7 +3,7 @@ import os
 import pytest
 
 import kokkos
-from support import Sandbox
+from support import HAS_CLANG, INSTALLATION, Sandbox
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -31,6 +31,14 @@ def route(request):
     kokkos.config.opt = f"advanced, headers={request.param}"
     yield request.param
     kokkos.config.opt = None
+
+
+@pytest.fixture(params=["clang", "system"][not HAS_CLANG :])
+def host_compiler(request):
+    """Runs a test under clang, and under the compiler that built Kokkos."""
+    kokkos.config.cxx = INSTALLATION["compiler"] if request.param == "system" else None
+    yield request.param
+    kokkos.config.cxx = None
 
 
 def pytest_report_header():

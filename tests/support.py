@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -19,6 +20,7 @@ HAS_CUDA = kokkos.get_device_available("Cuda")
 HAS_CLANG = os.path.exists(INSTALLATION["clang"])
 needs_cuda = pytest.mark.skipif(not HAS_CUDA, reason="needs a CUDA build of Kokkos")
 needs_clang = pytest.mark.skipif(not HAS_CLANG, reason="needs a build with LLVM")
+needs_openmp = pytest.mark.skipif(not kokkos.get_device_available("OpenMP"), reason="needs OpenMP")
 
 DTYPES = [member.dtype.name for member in kokkos.dtypes] + ["bool", "float16"]
 ONE_OF_EACH_SIZE = ["uint8", "int16", "float32", "float64", "complex128"]
@@ -47,6 +49,22 @@ def to_numpy(view):
 
 def assert_equal(view, expected):
     np.testing.assert_array_equal(to_numpy(view), expected, strict=True)
+
+
+def explained(function, title):
+    """The last line of `explain()` with this title."""
+    return re.findall(f"^{title}: (.*)", function.explain(), re.MULTILINE)[-1]
+
+
+def slowly_set(array, value):
+    """Enqueues, on the current stream, a kernel that dawdles and then fills `array`."""
+    source = """extern "C" __global__ void slowly_set(double* out, int count, double value) {
+        for (long long began = clock64(); clock64() - began < 200000000;) {}
+        for (int i = 0; i < count; ++i) out[i] = value;
+    }"""
+    pytest.importorskip("cupy").RawKernel(source, "slowly_set")(
+        (1,), (1,), (array, np.int32(array.size), float(value))
+    )
 
 
 def wait_until(condition, seconds=60):

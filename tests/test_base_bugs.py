@@ -16,11 +16,11 @@ def a():
 
 def test_fortran_order_is_detected(a):
     assert kokkos.array(np.asfortranarray(a))[0, 1] == 1
-    assert kokkos.array(a, layout=kokkos.LayoutLeft)[0, 1] == 2
+    assert kokkos.unmanaged_array(a, layout=kokkos.LayoutLeft)[0, 1] == 2
 
 
 def test_strides_are_kept(a):
-    assert kokkos.array(a[:, ::2], layout=kokkos.LayoutRight)[0, 1] == 2
+    assert kokkos.unmanaged_array(a[:, ::2], layout=kokkos.LayoutRight)[0, 1] == 2
     assert list(kokkos.array(a[0, ::-1])) == [2, 1, 0]
 
 

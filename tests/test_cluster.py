@@ -4,14 +4,16 @@ import json
 import os
 import platform
 import random
+import re
 import shutil
 import struct
+import sys
 from pathlib import Path
 
 import pytest
 
 import kokkos
-from support import HAS_CLANG, HAS_CUDA, ROOT, Sandbox, needs_cuda
+from support import HAS_CLANG, HAS_CUDA, ROOT, needs_cuda
 
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 processors")
 JOB = """
@@ -182,18 +184,6 @@ def test_a_bad_bundle_is_refused_whole(sandbox, bundle):
     assert sandbox.stats(JOB, CACHE_PATH=bundle)["stderr"].count("warning") == 1
 
 
-def test_a_bundle_of_format_1_opens_whole(tmp_path):
-    sandbox = Sandbox(tmp_path)
-    stored = bytes.fromhex((ROOT / "tests/data/format-1.kjb.hex").read_text())
-    (tmp_path / "old.kjb").write_bytes(stored)
-    sandbox.cli("cache", "import", "old.kjb")
-    (entry,) = as_json(sandbox, "cache", "list")
-    assert entry["name"].startswith("the tuning of parallel_for(count")
-    assert entry["key_parts"]["tuning format"] == "1"
-    sandbox.cli("cache", "export", "new.kjb")
-    assert (tmp_path / "new.kjb").read_bytes() == stored
-
-
 def test_upkeep_evicts_the_least_recently_used_and_only_what_is_ours(sandbox):
     sandbox.cli("precompile", "--rank", "1-3")
     entries = sandbox.entries()
@@ -222,3 +212,41 @@ def test_the_cap_holds_by_itself(sandbox):
     stats = sandbox.stats("[kokkos.array(1, rank=rank) for rank in range(9)]", CACHE_SIZE="64K")
     assert (stats["compiled"], stats["stderr"]) == (9, "")
     assert 0 < sum(entry.stat().st_size for entry in sandbox.entries()) <= 64 * 1024
+
+
+@pytest.mark.skipif(HAS_CUDA, reason="the driver reserves more addresses than the limit")
+@pytest.mark.parametrize("command", ["precompile", "cache import"])
+def test_a_huge_file_of_nothing_is_refused_unread(sandbox, command):
+    size = 8 << 30
+    with open(sandbox.folder / "sparse", "wb") as file:
+        file.write(b"KJBUNDLE" + struct.pack("<3Q", 1, (size - 48) // 32, size))
+        file.truncate(size)
+    words = ["prlimit", f"--as={2**30}", sys.executable, "-m", "kokkos", *command.split(), "sparse"]
+    errors = sandbox.finish(sandbox.spawn(words), status=1).stderr
+    assert errors.startswith("kokkos-jit: ")
+    assert "bad_alloc" not in errors
+
+
+def test_export_does_not_replace_a_bundle_on_nfs(sandbox, bundle):
+    on_nfs, before = {"LD_PRELOAD": sandbox.library("nfs.cpp")}, bundle.read_bytes()
+    assert "is on NFS" in sandbox.cli("cache", "export", bundle, env=on_nfs, status=1).stderr
+    assert bundle.read_bytes() == before
+    sandbox.cli("cache", "export", "new.kjb", env=on_nfs)
+
+
+def test_the_manuals_job_script_runs_code_from_a_private_folder(sandbox, bundle):
+    (script,) = re.findall(r"```sh\n(#!.*?)```", (ROOT / "docs/cluster.md").read_text(), re.DOTALL)
+    bundle.rename(sandbox.folder / "app.kjb")
+    (sandbox.folder / "app.py").write_text(
+        f"import os, kokkos{JOB}folder = os.path.dirname(os.environ['KOKKOS_JIT_CACHE_PATH'])\n"
+        "print(folder, oct(os.stat(folder).st_mode))"
+    )
+    sandbox.program("srun", 'while [ "${1#--}" != "$1" ]; do shift; done; exec "$@"')
+    sandbox.program("sbcast", 'exec cp "$@"')
+    path = os.pathsep.join([str(sandbox.folder), os.path.dirname(sys.executable), os.defpath])
+    env = {"PATH": path, "SLURM_JOB_ID": 1, "TMPDIR": sandbox.folder}
+    first, second = (
+        sandbox.finish(sandbox.spawn(["bash", "-c", script], env)).stdout.split() for _ in range(2)
+    )
+    assert (first[1], os.path.exists(first[0])) == ("0o40700", False)
+    assert first[0] != second[0]

@@ -16,7 +16,10 @@ def test_package_names():
     assert kokkos.__version__ == kokkos.version == ".".join(map(str, kokkos.version_info))
     assert {"compiler", "compiler_id", "build_type", "system_name"} <= set(kokkos.build_info)
     assert all(hasattr(kokkos, name) for name in kokkos.__all__)
-    assert kokkos.utility.array is kokkos.unmanaged_array is kokkos.array
+    assert (kokkos.utility.array, kokkos.utility.unmanaged_array) == (
+        kokkos.array,
+        kokkos.unmanaged_array,
+    )
     assert (kokkos.backend_version.openmp > 0) == kokkos.get_device_available("OpenMP")
     assert (kokkos.max_concrete_rank, len(kokkos.dtypes)) == (8, 12)
 

@@ -2,8 +2,10 @@
 
 import array
 import ctypes
+import gc
 import hashlib
 import weakref
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -176,3 +178,68 @@ def test_any_build_takes_pinned_memory():
 def test_numpy_is_told_where_it_cannot_avoid_a_copy():
     with pytest.raises(ValueError, match="needs a copy"):
         kokkos.array([2]).__array__("float32", copy=False)
+
+
+def test_a_layout_that_contradicts_the_array_is_refused():
+    values = np.arange(12.0).reshape(3, 4)
+    left_class = type(kokkos.array([1, 1], layout=kokkos.LayoutLeft))
+    for wrap in [
+        lambda: kokkos.array(values, layout=kokkos.LayoutLeft),
+        lambda: kokkos.array(values, order="F"),
+        lambda: kokkos.array(values.T, layout=kokkos.LayoutRight),
+        lambda: kokkos.array(values[:, ::2], layout=kokkos.LayoutRight),
+        lambda: left_class(values, [3, 4]),
+    ]:
+        with pytest.raises(ValueError, match="cannot wrap an array in Layout"):
+            wrap()
+    for part, layout in [(values[:1], kokkos.LayoutLeft), (values.T, kokkos.LayoutStride)]:
+        assert_equal(kokkos.array(part, layout=layout), part)
+
+
+def test_masked_elements_are_never_shown():
+    masked = np.ma.masked_equal([3.0, -9999.0, 4.0], -9999.0)
+    add = kokkos.compile("void add(int64_t i, double& sum, auto x) { sum += x(i); }").add
+    for use in [
+        kokkos.array,
+        lambda given: kokkos.deep_copy(kokkos.array([3]), given),
+        lambda given: kokkos.array([3]).__setitem__(..., given),
+        lambda given: kokkos.parallel_reduce(3, add, given),
+    ]:
+        with pytest.raises(TypeError, match="masked"):
+            use(masked)
+    assert kokkos.array(np.ma.array([3.0, 4.0])).sum() == 7
+
+
+def test_an_array_interface_alone_is_enough():
+    values = np.zeros((2, 6))[:, ::2]
+    field = SimpleNamespace(__array_interface__=values.__array_interface__)
+    kokkos.array(field)[1, 2] = 5
+    assert values[1, 2] == 5
+    field.__array_interface__ |= {"data": (values.ctypes.data, True)}
+    assert kokkos.array(field).readonly
+
+
+class Annotated(np.ndarray):
+    pass
+
+
+@pytest.mark.parametrize("key", [None, np.s_[::2]], ids=["whole", "subview"])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: np.ones(8).view(Annotated),
+        lambda: type("Bytes", (bytearray,), {})(b"\1" * 8),
+        lambda: OnlyDLPack(np.ones(8)),
+    ],
+    ids=["NumPy", "buffer", "DLPack"],
+)
+def test_a_view_on_its_own_array_is_collected_once_nothing_else_holds_it(make, key):
+    lender = make()
+    lender.ours = kokkos.array(lender) if key is None else kokkos.array(lender)[key]
+    alive, capsule = weakref.ref(lender), lender.ours.__dlpack__()
+    del lender
+    gc.collect()
+    assert alive().ours[1] == 1
+    del capsule
+    gc.collect()
+    assert alive() is None

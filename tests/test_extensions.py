@@ -167,7 +167,13 @@ def test_generic_arguments_need_no_action(generic, warm_sandbox):
                 generic.corner(wrong)
             except TypeError:
                 print("refused")
+        frozen = kokkos.array(memoryview(bytes(8)).cast("d"))
         row = kokkos.array([1])
+        assert isinstance(frozen, type(row))
+        try:
+            generic.grow(frozen, 3)
+        except TypeError:
+            print("refused")
         generic.grow(row, 3)
         assert list(row) == [0, 0, 0]
         space = getattr(kokkos, f"KokkosExecutionSpace_{kokkos.DefaultHostExecutionSpace.name}")()
@@ -175,7 +181,7 @@ def test_generic_arguments_need_no_action(generic, warm_sandbox):
         pools = [kokkos.random_pool(64, kokkos.Serial, 1) for _ in range(2)]
         assert generic.draw(pools[0]) == generic.draw(pools[1]) != generic.draw(pools[1])
     """
-    assert warm_sandbox.quiet(script, env=generic).split() == ["refused"] * 3
+    assert warm_sandbox.quiet(script, env=generic).split() == ["refused"] * 4
 
 
 @pytest.mark.parametrize(

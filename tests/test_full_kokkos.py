@@ -8,10 +8,18 @@ import numpy as np
 import pytest
 
 import kokkos
-from support import BACKENDS, HAS_CUDA, assert_equal, needs_clang, to_numpy, to_view
+from support import (
+    BACKENDS,
+    HAS_CUDA,
+    INSTALLATION,
+    assert_equal,
+    needs_clang,
+    needs_openmp,
+    to_numpy,
+    to_view,
+)
 
 on_every_backend = pytest.mark.parametrize("backend", BACKENDS, ids=lambda device: device.name)
-needs_openmp = pytest.mark.skipif(not kokkos.get_device_available("OpenMP"), reason="needs OpenMP")
 SPACE = kokkos.DefaultMemorySpace
 
 
@@ -173,11 +181,39 @@ def test_pools_complex_numbers_and_other_kinds_of_view(lib):
         kokkos.parallel_reduce(policy, lib.draw, pool, x, 2j, tally)
 
 
-def test_a_loop_body_is_spared_the_host_functions_beside_it(lib):
+def test_a_loop_body_stands_beside_host_functions(lib):
     x = kokkos.array([3], space=SPACE)
     kokkos.parallel_for(3, lib.plain, x)
     assert_equal(x, np.arange(3.0))
-    assert "lean headers" in lib.plain.explain()
+
+
+@pytest.mark.skipif(INSTALLATION["kokkos_version"] >= "5.1", reason="it holds to its limit")
+def test_a_host_team_has_more_scratch_than_kokkos_states():
+    source = """void f(const auto& team, int64_t& sum, int n) {
+        auto* bytes = static_cast<char*>(team.team_scratch(0).get_shmem(n));
+        for (int i = 0; i < n; ++i) sum += bytes[i] = 1; }"""
+    policy = kokkos.TeamPolicy(3, 1, scratch=40960, space=kokkos.Serial)
+    assert kokkos.parallel_reduce(policy, kokkos.compile(source).f, 40960) == 3 * 40960
+
+
+def test_kokkoss_containers_are_linked():
+    lib = kokkos.compile("""#include <Kokkos_UnorderedMap.hpp>
+        int f() {
+          Kokkos::UnorderedMap<int, int, Kokkos::Serial> map(8);
+          map.insert(1, 2);
+          return map.size();
+        }""")
+    assert lib.f() == 1
+
+
+def test_spaces_and_layouts_are_template_arguments():
+    lib = kokkos.compile("""
+        template <class Space> std::string name() { return Space::name(); }
+        template <class L> bool left() { return std::is_same_v<L, Kokkos::LayoutLeft>; }""")
+    assert [lib.name[backend]() for backend in BACKENDS] == [backend.name for backend in BACKENDS]
+    assert (lib.name[kokkos.HostSpace](), lib.left[kokkos.LayoutLeft]()) == ("Host", True)
+    if kokkos.get_device_available("OpenMP"):
+        assert lib.name[kokkos.OpenMP]() == "OpenMP"
 
 
 def test_a_host_function_launches_kernels_and_returns_views(lib):

@@ -1,11 +1,13 @@
 """What a compile reads: headers, libraries and the environment. Stale or wrong code never runs."""
 
+import os
 import shutil
 import subprocess
 
 import pytest
 
-from support import INSTALLATION
+import kokkos
+from support import HAS_CLANG, INSTALLATION
 
 CONFIGURED = "#include <cfg.h>\nint f() { return N; }"
 LINKED = 'extern "C" int model(); int f() { return model(); }'
@@ -42,7 +44,11 @@ def call(source, **options):
 def test_a_header_that_is_moved_into_place_during_a_compile(sandbox):
     swap = '"$CXX" "$@" && cd "$HERE" && if [ -e v2/cfg.h ]; then mv v2/cfg.h v1; fi'
     sandbox.settings["CXX"] = sandbox.program("swapping", swap)
-    assert [sandbox.quiet(call(CONFIGURED, include_dirs=["v1"])) for _ in range(2)] == ["1", "2"]
+    script = call(CONFIGURED, include_dirs=["v1"])
+    # With clang, the source has been read once before that compile.
+    if HAS_CLANG:
+        assert "cfg.h has changed" in sandbox.run(script, status=1).stderr
+    assert [sandbox.quiet(script) for _ in range(2)] == ["2", "2"]
 
 
 def test_a_search_path_counts_only_where_code_can_be_compiled(sandbox):
@@ -105,3 +111,65 @@ def test_a_users_header_is_not_hidden_by_the_workers_files(sandbox):
     (sandbox.folder / "v2/cfg.h").rename(sandbox.folder / "v2/prelude.hpp")
     source = '#include "prelude.hpp"\nint f() { return N; }'
     assert sandbox.quiet(call(source, include_dirs=["v2"])) == "2"
+
+
+def test_an_archive_in_one_of_the_linkers_own_folders_is_watched(sandbox):
+    private = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*private, "true"], check=False).returncode != 0:
+        pytest.skip("needs a mount namespace")
+    build_libraries(sandbox)
+    script = call(LINKED, libraries=["static"])
+    bind = 'mount --bind "$0" /usr/local/lib && exec "$@"'
+    sandbox.settings["CXX"] = INSTALLATION["compiler"]
+    for n in "12":
+        assert sandbox.quiet(script, prefix=[*private, "sh", "-c", bind, f"v{n}"]) == n
+
+
+OPTIONAL = '#if __has_include("{0}")\n#include "{0}"\n#else\n#define N 0\n#endif\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "appears", "before"),
+    [
+        (OPTIONAL.format("new.h"), "v2/new.h", 0),
+        (OPTIONAL.format("sub/new.h"), "v1/sub/new.h", 0),
+        ('#include "asks.h"\n', "v2/new.h", 0),
+        ('#include "far.h"\n', "v1/far.h", 5),
+        ("#define NAME <far.h>\n#include NAME\n", "v1/far.h", 5),
+    ],
+    ids=["optional", "in a new folder", "asked by a header", "nearer", "named by a macro"],
+)
+def test_a_header_that_appears_is_noticed(sandbox, text, appears, before):
+    (sandbox.folder / "v2/asks.h").write_text(OPTIONAL.format("new.h"))
+    (sandbox.folder / "v2/far.h").write_text("#define N 5\n")
+    folders = [sandbox.folder / "v1", sandbox.folder / "v2"]
+    source = text + "int f() { return N; }"
+    assert kokkos.compile(source, include_dirs=folders).f() == before
+    (sandbox.folder / appears).parent.mkdir(exist_ok=True)
+    (sandbox.folder / appears).write_text("#define N 7\n")
+    assert kokkos.compile(source, include_dirs=folders).f() == 7
+
+
+def test_a_library_sees_one_version_of_its_headers(sandbox):
+    path, header = sandbox.folder / "v1/k.hpp", sandbox.folder / "v1/cfg.h"
+    path.write_text(CONFIGURED + "int g() { return N; }")
+    lib = kokkos.load(path)
+    assert lib.f() == 1
+    header.write_text("#define N 22\n")
+    with pytest.raises(kokkos.CompileError, match=r"cfg\.h has changed since k\.hpp"):
+        lib.g()
+    assert (lib.f(), kokkos.load(path).g()) == (1, 22)
+
+
+def test_a_rebuilt_library_is_not_taken_for_the_loaded_one(sandbox):
+    build_libraries(sandbox)
+    use = call(LINKED, libraries=["v1/libmodel.so"])
+    result = sandbox.run(f"{use}os.rename('v2/libmodel.so', 'v1/libmodel.so')\n{use}", status=1)
+    assert result.stdout == "1\n"
+    assert "libmodel.so has been rebuilt" in result.stderr
+
+
+def test_a_file_and_its_headers_come_from_one_folder(sandbox):
+    (sandbox.folder / "v2/sub").mkdir()
+    os.symlink("../v2/sub", sandbox.folder / "v1/link")
+    assert kokkos.load(sandbox.folder / "v1/link/../k.hpp").f() == 2

@@ -1,5 +1,7 @@
 """Background shims: the queue, the worker and the compilers."""
 
+import functools
+import math
 import os
 import platform
 import pty
@@ -11,7 +13,7 @@ import sys
 import pytest
 
 import kokkos
-from support import HELD, INSTALLATION, ROOT, SPACES, needs_clang, wait_until
+from support import HAS_CUDA, HELD, INSTALLATION, ROOT, SPACES, needs_clang, wait_until
 
 ONE_VIEW = "v = kokkos.array([40, 40])\n"
 COPY = ONE_VIEW + "v[0] = 3; kokkos.deep_copy(v.T, v.create_mirror()); assert v[5, 0] == 3\n"
@@ -240,3 +242,52 @@ def test_a_closed_standard_stream_stays_closed(sandbox):
         "kokkos.initialize(); os.close(0); kokkos.array([2]); kokkos.jit.wait(); print(os.dup(1))"
     )
     assert sandbox.quiet(script) == "0"
+
+
+def test_a_compile_ends_with_the_program_that_waited_for_it(sandbox):
+    script = "kokkos.compile('int f() { return 1; }').f()"
+    process = sandbox.start(script, CXX=sandbox.program("held", HELD), MODE="lazy")
+    compiler = sandbox.started()
+    process.terminate()
+    sandbox.finish(process, -signal.SIGTERM)
+    wait_until(lambda: not os.path.exists(f"/proc/{compiler}"), 20)
+
+
+def test_one_long_compile_starves_no_other(sandbox):
+    # The slots are the whole node's, so these are more than any other test takes.
+    held = sandbox.program("held", HELD)
+    slow = [
+        sandbox.start(f"kokkos.compile('int f() {{ return {n}; }}').f()", CXX=held, JOBS=4)
+        for n in (1, 2)
+    ]
+    wait_until(
+        lambda: sandbox.started() and len((sandbox.folder / "started").read_text().split()) == 2
+    )
+    assert sandbox.stats(ONE_VIEW, JOBS=4, TIMEOUT=30)["compiled"] == 1
+    sandbox.go()
+    for process in slow:
+        sandbox.finish(process)
+
+
+def test_compilers_use_the_cores_of_the_job(sandbox):
+    compiler = sandbox.program(
+        "noting", 'grep Cpus_allowed: /proc/$$/status > "$HERE/cores"; exec "$CXX" "$@"'
+    )
+    sandbox.stats(ONE_VIEW, CXX=compiler, env={"OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"})
+    with open("/proc/self/status") as status:
+        assert (sandbox.folder / "cores").read_text() in list(status)
+    one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    assert sandbox.quiet("print(kokkos.config.jobs)", prefix=one_core) == "1"
+
+
+@pytest.mark.skipif(HAS_CUDA, reason="the driver reserves more addresses than the limit")
+def test_a_deep_tree_of_calls_is_not_inlined_whole(warm_sandbox):
+    source = "inline double h0(double x) { return std::sin(x); }\n"
+    for n in range(1, 16):
+        source += f"inline double h{n}(double x) {{ return h{n - 1}(x) + h{n - 1}(x + {n}); }}\n"
+    source += "void f(int64_t i, double& sum) { sum += h15(i); }"
+    script = f"print(kokkos.parallel_reduce(1, kokkos.compile({source!r}).f))"
+    limit = ["prlimit", f"--as={2**32}"]
+    got = warm_sandbox.quiet(script, prefix=limit, CXX=INSTALLATION["compiler"], TIMEOUT=60)
+    terms = functools.reduce(lambda xs, n: xs + [x + n for x in xs], range(1, 16), [0])
+    assert float(got) == pytest.approx(sum(map(math.sin, terms)))

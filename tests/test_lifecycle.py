@@ -43,6 +43,7 @@ def test_keywords_beat_flags_and_flags_beat_variables(sandbox, call, arguments, 
         ("sys.argv.append('--kokkos-device-id')", "--kokkos-device-id is ''"),
         ("sys.argv.append('--kokkos-map-device-id-by=luck')", "mpi_rank or random"),
         ("os.environ['KOKKOS_NUM_THREADS'] = 'many'", "KOKKOS_NUM_THREADS is 'many'"),
+        ("os.environ['OMP_NUM_THREADS'] = '100000'", "OMP_NUM_THREADS is '100000'"),
         ("os.environ['KOKKOS_DISABLE_WARNINGS'] = 'maybe'", "KOKKOS_DISABLE_WARNINGS"),
         ("os.environ['KOKKOS_TOOLS_LIBS'] = '/no/tool.so'", "/no/tool.so"),
         *[("os.environ['KOKKOS_DEVICE_ID'] = '99'", "device id is 99")] * HAS_CUDA,
@@ -85,6 +86,12 @@ def test_views_and_aliases_alive_at_the_end(warm_sandbox, ending):
         print(alias.sum(), wrapped[0])
     """)
     assert output == f"{2.0 * 599 * 600} 1.0"
+
+
+@pytest.mark.parametrize("ending", ["kokkos.finalize()", ""])
+def test_finalize_hooks_run(warm_sandbox, ending):
+    source = 'void f() { Kokkos::push_finalize_hook([] { std::puts("hook"); }); }'
+    assert warm_sandbox.quiet(f"kokkos.compile({source!r}).f()\n{ending}") == "hook"
 
 
 def test_work_after_finalize_raises(warm_sandbox):

@@ -113,13 +113,22 @@ def test_buffers(on_ranks):
                     assert np.array_equal(to_numpy(view)[key], 2 * values[key])
 
         view = to_view(values * (rank == 0), order="CF"[rank])
-        with kokkos.mpi.buffer(view, world, order="C") as b:
+        with kokkos.mpi.buffer(view, world) as b:
             assert (b is view) == (rank == 0)
             world.Bcast(b)
         assert np.array_equal(view, values)
         thin = np.asfortranarray(values)[1:3, 1:3, 1:2]
-        with kokkos.mpi.buffer(thin, world, "r") as b:
-            assert np.array_equal(np.ravel(b, "K"), thin.ravel("F"))
+        for order in (None, "C", "F"):
+            with kokkos.mpi.buffer(thin, world, "r", order=order) as b:
+                assert np.array_equal(np.ravel(b, "K"), thin.ravel(order or "C"))
+                with pytest.raises(BufferError):
+                    world.Allreduce(MPI.IN_PLACE, b)
+        longer = np.zeros(8)
+        with kokkos.mpi.buffer(np.full(8, 7.0)[::2], world, "r"):
+            pass
+        with kokkos.mpi.buffer(longer[::2], world, "w") as b:
+            world.Sendrecv(np.ones(1), 1 - rank, recvbuf=b)
+        assert longer.tolist() == [1] + [0] * 7
         direct = to_view(values * rank)
         world.Bcast(direct, 1)
         assert np.array_equal(direct, values)
@@ -186,8 +195,6 @@ def test_the_life_of_a_halo_exchange(on_ranks):
         cart = world.Create_cart([2], [True])
         halo = kokkos.mpi.HaloExchange(cart, kokkos.array([6]))
         halo.start()
-        halo = weakref.ref(halo)
-        halo = halo()
         halo.free(), halo.free()
         with pytest.raises(RuntimeError, match="freed"):
             halo.run()
@@ -202,6 +209,17 @@ def test_the_life_of_a_halo_exchange(on_ranks):
         with pytest.raises(ValueError, match="no room"):
             kokkos.mpi.HaloExchange(cart, kokkos.array([6]), 5)
         assert next_communicator() == before
+
+        # Dropping is local, so the ranks need not agree on when.
+        field = np.ones(6)
+        alive, kept = weakref.ref(field), [kokkos.mpi.HaloExchange(cart, field)]
+        kept[0].start()
+        del field, kept[:rank]
+        for _ in range(2100):
+            last = np.full(6, float(rank))
+            kokkos.mpi.HaloExchange(cart, last).run()
+        kept.clear()
+        assert (alive(), last[0], next_communicator()) == (None, 1 - rank, before)
     """)  # fmt: skip
 
 

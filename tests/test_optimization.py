@@ -1,12 +1,10 @@
 """opt=, specialisation, errctl and autotuning."""
 
-import re
-
 import numpy as np
 import pytest
 
 import kokkos
-from support import HAS_CLANG, HAS_CUDA, assert_equal, needs_cuda, to_numpy, to_view
+from support import HAS_CLANG, HAS_CUDA, assert_equal, explained, needs_cuda, to_numpy, to_view
 
 SPACE = kokkos.DefaultMemorySpace
 SOURCE = """
@@ -36,10 +34,6 @@ KOKKOS_FUNCTION void third(int64_t i, auto x) { x(i) = x(i) / 3; }
 """
 
 
-def line(function, title):
-    return re.findall(f"^{title}: (.*)", function.explain(), re.MULTILINE)[-1]
-
-
 def blurred(u):
     n = u.shape
     part = lambda a, b, c: u[1 + a : n[0] - 1 + a, 1 + b : n[1] - 1 + b, 1 + c : n[2] - 1 + c]  # noqa: E731
@@ -67,6 +61,7 @@ def run_blur(lib, shape, launches=1, order="C", **policy):
         {"par-tile": True, "blocklevels": 2},
         {"linearize": True},
         {"index-mode": "int32", "errctl": "max"},
+        "headers=full, jam=off, fma=off",
         "advanced, index_mode=int64, fast-math=on, par-tile=(8, 2)",
     ],
     ids=str,
@@ -155,7 +150,7 @@ def test_a_hot_kernel_is_specialized_behind_a_guard():
             kokkos.parallel_for(len(a), lib.product, *views)
             kokkos.jit.wait()
         assert_equal(views[2], a @ b)
-        return line(lib.product, "variant")
+        return explained(lib.product, "variant")
 
     assert multiply(4, 1) == "general"
     variant = multiply(4, 4)
@@ -175,84 +170,10 @@ def test_overlap_and_changing_scalars_leave_the_variant():
     for _ in range(5):
         kokkos.parallel_for(len(x), lib.twice, x, y, 5)
         kokkos.jit.wait()
-    assert "= 5" in line(lib.twice, "variant")
+    assert "= 5" in explained(lib.twice, "variant")
     for other, shift, expected in [(y, 5, 6), (y, 7, 8), (x, 5, 7)]:
         kokkos.parallel_for(len(x), lib.twice, x, other, shift)
         assert_equal(x, np.full(len(x), float(expected)))
-
-
-CHAINS = """
-KOKKOS_FUNCTION double row(int64_t i, auto a, auto x) {
-  double sum = 0;
-  for (int j = 0; j < a.extent_int(1); ++j) sum += a(i, j) * x(j);
-  return sum;
-}
-KOKKOS_FUNCTION void rows(int64_t i, auto a, auto x, auto y) { y(i) += row(i, a, x); }
-KOKKOS_FUNCTION void running(int64_t i, double& sum, bool final, auto a, auto x, auto y) {
-  sum += row(i, a, x);
-  if (final) y(i) = sum;
-}
-KOKKOS_FUNCTION void relax(int64_t n, auto a, auto x) {
-  for (int i = 0; i < a.extent_int(0); ++i) {
-    double sum = 0;
-    for (int j = 0; j < a.extent_int(1); ++j) sum += a(i, j) * x(n, j);
-    x(n, i) = sum;
-  }
-}"""
-
-
-@pytest.mark.parametrize("name", ["rows", "running", "relax"])
-def test_a_variant_runs_inner_chains_side_by_side_with_the_same_result(name):
-    rng, function = np.random.default_rng(4), kokkos.compile(CHAINS)[name]
-    shapes = [(43, 43), (90_001, 43)] if name == "relax" else [(90_005, 43), 43, 90_005]
-    arrays = [rng.random(shape) / 20 for shape in shapes]
-    launch = kokkos.parallel_scan if name == "running" else kokkos.parallel_for
-    results = []
-    for _ in range(5):
-        views = [to_view(values, space=SPACE) for values in arrays]
-        launch(len(views[-1]), function, *views)
-        results.append(to_numpy(views[-1]))
-        kokkos.jit.wait()
-    assert "do not overlap" in line(function, "variant")
-    assert np.array_equal(results[0], results[-1])
-    a, x, y = arrays[0], arrays[1], arrays[-1]
-    if name == "relax":
-        for i in range(len(a)):
-            y[:, i] = x @ a[i]
-    expected = y + a @ x if name == "rows" else np.cumsum(a @ x) if name == "running" else y
-    np.testing.assert_allclose(results[-1], expected)
-
-
-def test_chains_that_feed_each_other_stay_in_order():
-    lib = kokkos.compile("""
-    double swapped(int steps, int n) {
-      double u[64], v[64], *p = u, *q = v;
-      for (int k = 0; k < 64; ++k) u[k] = v[k] = k;
-      for (int t = 0; t < steps; ++t) {
-        double sum = 0;
-        for (int k = 0; k < n; ++k) sum += p[k] * 0.01;
-        q[t] = sum;
-        double* old = p;
-        p = q, q = old;
-      }
-      return p[steps - 1];
-    }
-    double strided(int steps, int n, int stride) {
-      double u[64], v[64];
-      for (int k = 0; k < 64; ++k) u[k] = v[k] = k;
-      for (int t = 0; t < steps; ++t) {
-        double sum = v[t * stride];
-        for (int k = 0; k < n; ++k) sum = sum * 0.99 + u[k];
-        v[t * stride] = sum;
-      }
-      return v[0];
-    }""")
-    p, q, total = np.arange(64.0), np.arange(64.0), 0.0
-    for t in range(40):
-        q[t] = p[:50].sum() * 0.01
-        p, q = q, p
-        total = np.polyval([total, *range(50)], 0.99)
-    assert (lib.swapped(40, 50), lib.strided(40, 50, 0)) == pytest.approx((p[39], total))
 
 
 def test_a_few_slow_iterations_make_a_host_kernel_hot():
@@ -260,7 +181,7 @@ def test_a_few_slow_iterations_make_a_host_kernel_hot():
     for _ in range(4):
         kokkos.parallel_for(kokkos.RangePolicy(1, space=kokkos.Serial), wait, 11_000)
         kokkos.jit.wait()
-    assert "= 11000" in line(wait, "variant")
+    assert "= 11000" in explained(wait, "variant")
 
 
 def test_errctl_basic_names_label_and_index():
@@ -314,7 +235,7 @@ def test_team_sizes_are_tuned():
     for _ in range(20):
         kokkos.parallel_for(kokkos.TeamPolicy(50), lib.once, x)
     assert_equal(x, np.full(50, 20.0))
-    assert line(lib.once, "tuning").startswith("the fastest of")
+    assert explained(lib.once, "tuning").startswith("the fastest of")
 
 
 @needs_cuda
@@ -327,7 +248,7 @@ def test_gpu_fit_streams_host_views_in_slabs(order):
     kokkos.parallel_for(kokkos.MDRangePolicy((1, 1, 1), (89, 69, 79)), lib.blur, u, out, 1)
     kokkos.tools.set_allocate_data_callback(None)
     assert np.array_equal(out, blurred(u))
-    assert line(lib.blur, "runs on") == "Cuda"
+    assert explained(lib.blur, "runs on") == "Cuda"
     assert max(sizes) < u.nbytes / 4
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-import kokkos
+from support import needs_openmp
 
 SOURCE = """
 #include <pthread.h>
@@ -15,7 +15,7 @@ void note(int64_t i, double& sum, auto x, auto threads, auto pause) {
 }"""
 
 
-@pytest.mark.skipif(not kokkos.get_device_available("OpenMP"), reason="needs OpenMP")
+@needs_openmp
 @pytest.mark.parametrize("slow", [np.s_[:], np.s_[6:]], ids=["everywhere", "at the end"])
 def test_a_loop_that_turns_slow_gets_its_threads_back(warm_sandbox, slow):
     script = f"""

@@ -70,7 +70,7 @@ def test_what_clang_knows(lib):
     ("body", "cause"),
     [
         ("x(i) = undeclared;", "undeclared"),
-        ("x(i, 0) = 1;", "no match"),
+        ("x(i, 0) = 1;", "2 indices for a View of rank 1"),
         ("x(i) = 1", "expected"),
         ("Kokkos::deep_copy(x, 1, 2, 3, 4);", "deep_copy"),
     ],

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import kokkos
-from support import DTYPES, assert_equal, needs_cuda, to_view
+from support import DTYPES, assert_equal, needs_cuda, slowly_set, to_view
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 pytestmark = needs_cuda
@@ -19,15 +19,6 @@ class OnlyInterface:
     def __init__(self, array, **changes):
         self.array = array
         self.__cuda_array_interface__ = array.__cuda_array_interface__ | changes
-
-
-def slowly_set(array, value):
-    """Enqueues, on the current stream, a kernel that dawdles and then fills `array`."""
-    source = """extern "C" __global__ void slowly_set(double* out, int count, double value) {
-        for (long long began = clock64(); clock64() - began < 200000000;) {}
-        for (int i = 0; i < count; ++i) out[i] = value;
-    }"""
-    cp.RawKernel(source, "slowly_set")((1,), (1,), (array, np.int32(array.size), float(value)))
 
 
 def our_stream():
