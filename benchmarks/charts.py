@@ -9,7 +9,7 @@ from harness import HERE, OUTPUT
 # The column to draw, and what its bars mean.
 CHARTS = {
     "copies": ("x best peer", "deep_copy across layouts: times faster than the best peer"),
-    "kernels": ("x faster", "Kernels: times faster than ahead-of-time Kokkos"),
+    "kernels": ("x best peer", "Kernels: times faster than careful ahead-of-time Kokkos"),
 }
 
 

@@ -1,5 +1,6 @@
 """Kernels with default settings, beside the same bodies built ahead of time at -O3."""
 
+import functools
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -115,7 +116,7 @@ def ceilings() -> tuple[float, float]:
     return bandwidth, 2 * len(matrix) ** 3 / best_time(lambda: float((matrix @ matrix)[0, 0]), 3)
 
 
-def compare(case: Case, lib: kokkos.Library, peer: Any) -> tuple[float, float, float]:
+def compare(case: Case, lib: kokkos.Library, peer: Any) -> list[float]:
     begin = [case.begin] * len(case.end)
     policy = tuple(range(case.begin, end) for end in case.end)
     launch = kokkos.parallel_reduce if case.name in ("dot", "norm") else kokkos.parallel_for
@@ -130,11 +131,11 @@ def compare(case: Case, lib: kokkos.Library, peer: Any) -> tuple[float, float, f
     for _ in range(20):
         ours()
     kokkos.jit.wait()
-    return (
-        general,
-        seconds(ours),
-        seconds(lambda: getattr(peer, case.name)(begin, case.end, *case.arguments)),
-    )
+    peers = [
+        seconds(functools.partial(getattr(peer, way + case.name), begin, case.end, *case.arguments))
+        for way in ("", "careful_")
+    ]
+    return [general, seconds(ours), *peers]
 
 
 def main() -> None:
@@ -151,18 +152,29 @@ def main() -> None:
             name,
             1e3 * first,
             1e3 * hot,
-            1e3 * aot,
-            aot / hot,
+            1e3 * usual,
+            1e3 * careful,
+            usual / hot,
+            min(usual, careful) / hot,
             100 * max(moved / bandwidth, flops / peak) / hot,
         ]
-        for name, moved, flops, first, hot, aot in measured
+        for name, moved, flops, first, hot, usual, careful in measured
     ]
-    names = [row[0] for row in rows]
-    for first, last in [("stencil7", "nearest"), ("matvec", "restriction")]:
-        gain = geometric_mean(row[4] for row in rows[names.index(first) : names.index(last) + 1])
-        rows.append([f"geometric mean, {first} to {last}", None, None, None, gain, None])
+    held_out = rows[[row[0] for row in rows].index("matvec") :]
+    for name, part in [("geometric mean", list(rows)), ("geometric mean from matvec on", held_out)]:
+        gains = [geometric_mean(row[column] for row in part) for column in (5, 6)]
+        rows.append([name, None, None, None, None, *gains, None])
     title = f"Kernels, ms (roofline: {bandwidth / 1e9:.0f} GB/s, {peak / 1e9:.0f} GFLOP/s)"
-    columns = ["kernel", "first launches", "hot", "ahead of time", "x faster", "% of roofline"]
+    columns = [
+        "kernel",
+        "first launches",
+        "hot",
+        "default",
+        "careful",
+        "x default",
+        "x best peer",
+        "% of roofline",
+    ]
     report(f"kernels-{'gpu' if HAS_CUDA else 'cpu'}", title, columns, rows)
 
 
