@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import kokkos
-from support import COMPUTE_SPACES, HAS_CUDA, assert_equal, needs_clang, to_view
+from support import COMPUTE_SPACES, HAS_CUDA, assert_equal, needs_clang, to_numpy, to_view
 
 in_every_space = pytest.mark.parametrize("space", COMPUTE_SPACES, ids=lambda space: space.name)
 host_only = pytest.mark.skipif(HAS_CUDA, reason="each error takes nvcc 12 s to confirm")
@@ -79,14 +79,15 @@ def test_an_integer_accumulator_drops_no_fraction(space, host_compiler):
     assert [kokkos.parallel_reduce(3, f, ones) for f in (lib.less, lib.meant)] == [-3, 3]
 
 
-def test_an_integer_that_does_not_fit_is_refused(host_compiler):
+@in_every_space
+def test_an_integer_that_does_not_fit_is_refused(space, host_compiler):
     lib = kokkos.compile("""
-    template <class View> void set(int64_t i, View x, short n) { x(i) = n; }
-    template <class View> void small(signed char i, View x) { x(0) = i; }
+    template <class View> KOKKOS_FUNCTION void set(int64_t i, View x, short n) { x(i) = n; }
+    template <class View> KOKKOS_FUNCTION void small(signed char i, View x) { x(0) = i; }
     template <class T> T unsigned_one(T a, unsigned n) { return a + n; }""")
-    x = np.zeros(1, "int64")
+    x = kokkos.array([1], dtype="int64", space=space)
     kokkos.parallel_for(1, lib.set, x, -32768)
-    assert (x[0], lib.unsigned_one(0.0, 2**32 - 1)) == (-32768, 2**32 - 1)
+    assert (to_numpy(x)[0], lib.unsigned_one(0.0, 2**32 - 1)) == (-32768, 2**32 - 1)
     for call in [
         lambda: kokkos.parallel_for(1, lib.set, x, 32768),
         lambda: kokkos.parallel_for(200, lib.small, x),

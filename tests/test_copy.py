@@ -82,7 +82,7 @@ def test_layout_change_at_tile_edges(dtype, space, served_by):
     for layout in (kokkos.LayoutLeft, kokkos.LayoutRight):
         kokkos.array([1, 1], dtype=dtype, layout=layout, **options)
     kokkos.jit.wait()
-    kokkos.config.mode = "lazy"
+    kokkos.config.mode = None
 
     size = np.dtype(dtype).itemsize
     noise = random_array(np.random.default_rng(5), 2 * 17 * 2**20 // size, dtype)

@@ -45,7 +45,9 @@ struct Signature<Callee, Scans, List<Leading...>, List<Reducer...>, Usual, Polic
   static constexpr bool guessed_integer =
       Accumulators::template guesses_integer<Usual>(List<Reducer...>(), UpTo<reducers>());
 
-  using Policies =
+  // Only for checking the arguments. nvcc and its host compiler disagree on what braces allow, and
+  // a device kernel must have one type in both.
+  using Checks =
       typename Checked<Callee,
                        decltype(List<Leading...>() + typename Partial::References() + Final()),
                        Declared>::type;
@@ -134,7 +136,7 @@ template <template <class, class, class> class Runner, class Callee, Nest Shape,
 struct Loop {
   using Call = Signature<Callee, Shape.scans, typename Indices<Shape.rank>::type, Reducers, Usual,
                          Policy...>;
-  using Run = Runner<Body<Callee, Shape, typename Call::Partial>, typename Call::Policies,
+  using Run = Runner<Body<Callee, Shape, typename Call::Partial>, typename Call::Declared,
                      UpTo<sizeof...(Policy)>>;
 
   template <int... Axis>
@@ -150,7 +152,7 @@ struct Loop {
     } catch (...) {
       return launch->caught(launch->context);
     }
-    if (const auto rest = preparer(typename Call::Policies())) rest(launch);
+    if (const auto rest = preparer(typename Call::Checks())) rest(launch);
   }
 
   static constexpr abi::Kernel entry =

@@ -172,14 +172,14 @@ class TeamLoop {
     } catch (...) {
       return launch->caught(launch->context);
     }
-    if (const auto rest = preparer(typename Call::Policies())) rest(launch);
+    if (const auto rest = preparer(typename Call::Checks())) rest(launch);
   }
 
   static int32_t run(const abi::Launch* launch, const abi::Box* /*box*/, void* result,
                      bool /*final*/, abi::Lanes* /*lanes*/) {
     Call::show_to_host_compiler();
     try {
-      launch_with(*launch, result, typename Call::Policies(), UpTo<sizeof...(Given)>());
+      launch_with(*launch, result, typename Call::Declared(), UpTo<sizeof...(Given)>());
     } catch (...) {
       launch->caught(launch->context);
     }
