@@ -7,6 +7,7 @@ import platform
 import pty
 import shutil
 import signal
+import time
 import subprocess
 import sys
 
@@ -251,6 +252,23 @@ def test_a_compile_ends_with_the_program_that_waited_for_it(sandbox):
     process.terminate()
     sandbox.finish(process, -signal.SIGTERM)
     wait_until(lambda: not os.path.exists(f"/proc/{compiler}"), 20)
+
+
+def test_a_programs_many_compiles_starve_no_other(sandbox):
+    held = sandbox.program("held", 'echo "$WHO" >> "$HERE/turns"' + HELD)
+    many = """
+        views = [kokkos.array(1, rank=rank, dtype=t) for rank in range(6) for t in ("f4", "f8")]
+        kokkos.jit.wait()
+    """
+    greedy = sandbox.start(many, env={"WHO": "many"}, CXX=held, JOBS=1)
+    sandbox.started()
+    one = "kokkos.compile('int f() { return 1; }').f()"
+    modest = sandbox.start(one, env={"WHO": "one"}, CXX=held, JOBS=1)
+    # One that has waited long is the likeliest to miss its turn.
+    time.sleep(4)
+    sandbox.go()
+    sandbox.finish(modest), sandbox.finish(greedy)
+    assert (sandbox.folder / "turns").read_text().split().index("one") < 8
 
 
 def test_one_long_compile_starves_no_other(sandbox):

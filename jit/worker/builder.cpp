@@ -85,8 +85,20 @@ class Builder {
       if (!compiling_ && parent_is_gone()) throw std::runtime_error("nobody needs this any more");
       if (!background_ && waited > 1s && !std::exchange(announced, true))
         log::progress("waiting for " + what);
-      std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(waited / 8, 5ms, 500ms));
+      std::this_thread::sleep_for(pause_between_tries(resource, waited));
     }
+  }
+
+  // Each try is a request to a file server that a whole cluster may share.
+  static std::chrono::nanoseconds pause_between_tries(const cache::Lock& /*lock*/,
+                                                      std::chrono::nanoseconds waited) {
+    return std::clamp<std::chrono::nanoseconds>(waited / 8, 5ms, 500ms);
+  }
+
+  // A worker that slept longer would lose every free slot to those that have just started.
+  static std::chrono::nanoseconds pause_between_tries(const Slot& slot,
+                                                      std::chrono::nanoseconds /*waited*/) {
+    return slot.is_urgent() ? 5ms : 25ms;
   }
 
   // A compiler that dies ends the search, so that it is not taken for a verdict on the source.

@@ -39,9 +39,10 @@ Slot::Slot(const Settings& settings, bool background)
 bool Slot::try_acquire() {
   // Work that nobody waits for may have any of the places, but only half of them at once.
   const auto half = std::span(numbers_).first(std::max<size_t>(1, numbers_.size() / 2));
-  if (background_ && !is_waited_for() && !bind_any(background_share_, "background ", half))
-    return false;
+  if (!is_urgent() && !bind_any(background_share_, "background ", half)) return false;
   return bind_any(held_, "", numbers_);
 }
+
+bool Slot::is_urgent() const { return !background_ || is_waited_for(); }
 
 }  // namespace kokkos_jit::jit

@@ -16,6 +16,8 @@ class Slot {
   Slot(const Settings& settings, bool background);
   // False while all are taken. Where sockets are forbidden it succeeds and holds nothing.
   bool try_acquire();
+  // Whether a program is waiting for this compile.
+  bool is_urgent() const;
 
  private:
   // By default they are the job's cores, so that jobs on other cores do not wait for each other.

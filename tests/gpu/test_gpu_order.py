@@ -2,6 +2,7 @@
 
 import gc
 import os
+import subprocess
 import threading
 import weakref
 
@@ -108,7 +109,7 @@ def test_managed_memory_may_exceed_the_hosts_free_memory(warm_sandbox):
     private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
     (warm_sandbox.folder / "meminfo").write_text("MemAvailable: 1000 kB\n")
     prefix = [*private, 'mount --bind meminfo /proc/meminfo && exec "$@"', "sh"]
-    if warm_sandbox.spawn([*prefix, "true"]).wait() != 0:
+    if subprocess.run([*prefix, "true"], cwd=warm_sandbox.folder).returncode != 0:
         pytest.skip("needs a mount namespace")
     script = """
         print(kokkos.array([2**24], space=kokkos.CudaUVMSpace).nbytes)
