@@ -16,7 +16,10 @@ def session_cache(tmp_path_factory):
 @pytest.fixture
 def sandbox(tmp_path):
     """Runs scripts in processes of their own, on an empty cache."""
-    return Sandbox(tmp_path)
+    made = Sandbox(tmp_path)
+    yield made
+    # A compiler that a failed test left waiting would keep one of the node's slots.
+    made.go()
 
 
 @pytest.fixture

@@ -271,6 +271,18 @@ def test_a_programs_many_compiles_starve_no_other(sandbox):
     assert (sandbox.folder / "turns").read_text().split().index("one") < 8
 
 
+def test_a_compile_that_waits_its_turn_holds_up_nobody(sandbox):
+    staying = ONE_VIEW + "\ninput()"
+    first = sandbox.start(staying, CXX=sandbox.program("held", HELD), JOBS=2)
+    sandbox.started()
+    second = sandbox.start(staying, JOBS=2, LOG="info")
+    assert any("waiting for one of" in line for line in second.stderr)
+    assert sandbox.stats(ONE_VIEW, JOBS=2, TIMEOUT=10)["stderr"] == ""
+    sandbox.go()
+    for process in (first, second):
+        process.communicate("\n")
+
+
 def test_one_long_compile_starves_no_other(sandbox):
     # The slots are the whole node's, so these are more than any other test takes.
     held = sandbox.program("held", HELD)

@@ -41,6 +41,8 @@ class Builder {
 
   Result build() {
     try {
+      // Background work may wait long for a slot, and must not hold the entry's lock meanwhile.
+      if (background_) take_slot();
       const Fields entry = once(order_, [&] { return compile(); });
       return {compiling_ ? Result::Kind::compiled : Result::Kind::found, entry.encode()};
     } catch (const Failure& failure) {
@@ -57,8 +59,11 @@ class Builder {
   template <class Make>
   Fields once(const Order& order, Make make) {
     cache::Lock lock = store_.lock(order.key());
-    acquire(lock, std::min<std::chrono::milliseconds>(order.settings->timeout(), 60s),
-            "another process to compile " + order.request.name);
+    if (!lock.try_acquire()) {
+      if (!compiling_) slot_.reset();
+      acquire(lock, std::min<std::chrono::milliseconds>(order.settings->timeout(), 60s),
+              "another process to compile " + order.request.name);
+    }
     store_.refresh(order.key());
     if (auto entry = find_current(store_, order)) return std::move(*entry);
 
@@ -101,10 +106,15 @@ class Builder {
     return slot.is_urgent() ? 5ms : 25ms;
   }
 
+  void take_slot() {
+    if (slot_) return;
+    acquire(slot_.emplace(*order_.settings, background_), order_.settings->timeout(),
+            "one of this node's compilers (KOKKOS_JIT_JOBS)");
+  }
+
   // A compiler that dies ends the search, so that it is not taken for a verdict on the source.
   Fields compile() {
-    Slot slot(*order_.settings, background_);
-    acquire(slot, order_.settings->timeout(), "one of this node's compilers (KOKKOS_JIT_JOBS)");
+    take_slot();
     compiling_ = true;
     defer_signals();
     const Scratch scratch(places_);
@@ -250,6 +260,7 @@ class Builder {
   const Places places_;
   cache::Store store_;
   bool background_;
+  std::optional<Slot> slot_;
   bool compiling_ = false;
   bool is_cacheable_ = true;
 };
