@@ -173,3 +173,16 @@ def test_a_file_and_its_headers_come_from_one_folder(sandbox):
     (sandbox.folder / "v2/sub").mkdir()
     os.symlink("../v2/sub", sandbox.folder / "v1/link")
     assert kokkos.load(sandbox.folder / "v1/link/../k.hpp").f() == 2
+
+
+def test_a_reinstalled_package_compiles_on_its_old_cache(sandbox):
+    package = sandbox.folder / "site/kokkos"
+    shutil.copytree(kokkos.__path__[0], package)
+    env = {"PYTHONPATH": package.parent}
+    sandbox.settings["MODE"] = "background"
+    script = "kokkos.array(1, rank={0}); kokkos.compile('int f() {{ return {0}; }}').f()"
+    sandbox.stats(script.format(1), env=env)
+    for header in package.rglob("*.h*"):
+        os.utime(header, (1e9, 1e9))
+    stats = sandbox.stats(script.format(2), env=env)
+    assert (stats["compiled"], stats["stderr"]) == (2, "")

@@ -35,13 +35,10 @@ class Commands {
                                   "-fno-validate-pch", "-fno-spell-checking", source_file} +
                           warnings() + fusing_for_clang();
     Toolchain toolchain = described("clang", {place::clang});
-    toolchain.precompile = front + Command{"-fpch-instantiate-templates",
-                                           "-c",
-                                           "-x",
-                                           "c++-header",
-                                           prelude_file,
-                                           "-o",
-                                           product_file};
+    // With the headers' times in it, it would forget their `#pragma once` after a reinstallation.
+    toolchain.precompile = front +
+                           Command{"-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"} +
+                           Command{"-c", "-x", "c++-header", prelude_file, "-o", product_file};
     if (request_.product == Product::interface) {
       toolchain.compile = parse + Command{"-fsyntax-only", "-fparse-all-comments",
                                           needs_ == Needs::lean_skim ? "--skim" : "--describe"};
