@@ -89,8 +89,10 @@ View checked_view(const Described& array) {
 
 // By name, so that NumPy need not be imported.
 bool is_numpy_array(py::handle object) {
+  static const PyTypeObject* ndarray = nullptr;
   for (const PyTypeObject* type = Py_TYPE(object.ptr()); type != nullptr; type = type->tp_base) {
-    if (std::strcmp(type->tp_name, "numpy.ndarray") == 0) return true;
+    if (ndarray == nullptr && std::strcmp(type->tp_name, "numpy.ndarray") == 0) ndarray = type;
+    if (type == ndarray) return true;
   }
   return false;
 }

@@ -16,7 +16,7 @@ void note(int64_t i, double& sum, auto x, auto threads, auto pause) {
 
 
 @needs_openmp
-@pytest.mark.parametrize("slow", [np.s_[:], np.s_[6:]], ids=["everywhere", "at the end"])
+@pytest.mark.parametrize("slow", [np.s_[:], np.s_[4:]], ids=["everywhere", "later"])
 def test_a_loop_that_turns_slow_gets_its_threads_back(warm_sandbox, slow):
     script = f"""
         import numpy as np

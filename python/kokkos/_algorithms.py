@@ -69,7 +69,8 @@ def view_sum(
         return _in_numpy(view, "sum", axis=axis, dtype=dtype, out=out, **more)
     total = _reduce(view, "sum", _core.Sum)
     # Unsigned elements of up to 32 bits add up in a signed integer, which has one bit less.
-    return total % 2**64 if getattr(view.dtype, "kind", "f") == "u" else total
+    has_wrapped = isinstance(total, int) and total < 0 and view.dtype.kind == "u"
+    return total + 2**64 if has_wrapped else total
 
 
 def _extreme(name: str, body: str, reducer: _core.Reducer) -> Callable[..., Any]:

@@ -32,12 +32,14 @@ class Pace {
       return;
     }
     int part = 0;
-    bool is_quick = true;
     supervisor.shield([&] {
-      for (Chunks chunks(supervisor); is_quick && part < parts; is_quick = is_within(waking))
+      Chunks chunks(supervisor);
+      // However long the last part takes, other threads could not have shortened it.
+      do {
         work(part++, chunks);
+      } while (part < parts && is_within(waking));
     });
-    if (is_quick) return;
+    if (part == parts) return;
     quick_up_to_.store(0, std::memory_order_relaxed);
     doubts_.store(launches_before_retry, std::memory_order_relaxed);
     share(part, parts, supervisor, work);

@@ -71,16 +71,19 @@ std::string Facts::text() const {
 }
 
 bool Circumstances::disjoint() const {
-  std::pair<const char*, const char*> spans[max_arguments];
+  // An array of pairs would be cleared, which takes a tenth of a small launch's time.
+  const char* begins[max_arguments];
+  const char* ends[max_arguments];
   int count = 0;
   for (int i = 0; i < arguments_.count; ++i) {
     const View* view = arguments_.view(i);
     if (view == nullptr) continue;
-    const auto span = spans[count++] = view->footprint();
-    for (int j = 0; j + 1 < count; ++j) {
-      if (std::less()(span.first, spans[j].second) && std::less()(spans[j].first, span.second))
-        return false;
+    const auto [begin, end] = view->footprint();
+    for (int j = 0; j < count; ++j) {
+      if (std::less()(begin, ends[j]) && std::less()(begins[j], end)) return false;
     }
+    begins[count] = begin;
+    ends[count++] = end;
   }
   return true;
 }

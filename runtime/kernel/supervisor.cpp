@@ -7,8 +7,20 @@
 #include "runtime/host.hpp"
 
 namespace kokkos_jit::kernel {
+namespace {
 
 using namespace std::chrono_literals;
+
+// A loop that spins without this slows the other thread of its core.
+void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+}  // namespace
 
 void Supervisor::run(const abi::Share& share) {
   const auto in_chunks = [&] {
@@ -43,9 +55,12 @@ void Supervisor::finish_region(int threads) {
     finished_.fetch_add(1, std::memory_order_relaxed);
     return;
   }
-  constexpr int spins = 20'000;
+  constexpr int spins = 2'000;
   for (int64_t tries = 0; finished_.load(std::memory_order_relaxed) < threads - 1; ++tries) {
-    if (tries < spins) continue;
+    if (tries < spins) {
+      relax();
+      continue;
+    }
     const Time now = coarse_time();
     poll(now);
     // A nap delays the end of the launch, so it stays a small part of the time gone by.

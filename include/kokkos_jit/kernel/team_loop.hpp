@@ -31,12 +31,13 @@ struct TeamBody : Each... {
     const int64_t league = launch->box.end[0];
     const int64_t first = league * seat.league_rank() / seat.league_size();
     const int64_t last = league * (seat.league_rank() + 1) / seat.league_size();
+    const bool has_mates = seat.team_size() > 1;
     // An exception that leaves an OpenMP region ends the process, so each thread catches its own.
     const auto run = [&](int64_t begin, int64_t end) {
       try {
         for (int64_t rank = first + begin; rank < first + end; ++rank) {
           // The last team must have finished with the scratch memory.
-          if (rank > first) seat.team_barrier();
+          if (has_mates && rank > first) seat.team_barrier();
           with(compat::member_at(seat, rank, league), partial, Each::use()...);
         }
       } catch (...) {
