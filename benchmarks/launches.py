@@ -1,7 +1,11 @@
-"""The cost of a launch and of a View argument, and the time to a first result."""
+"""The cost of a launch and of a View argument, and the times to a first result and to a stop."""
 
+import os
+import signal
 import statistics
 import tempfile
+import threading
+import time
 import timeit
 from typing import Any
 
@@ -51,6 +55,11 @@ launch()
 first = now() - began
 import timeit
 print(json.dumps([first, min(timeit.repeat(launch, number=500, repeat=20)) / 500]))
+"""
+ENDLESS = """
+void range(int64_t i, double& sum) { sum += Kokkos::sin(1.0 * i); }
+void nest(int64_t i, int64_t j, double& sum) { sum += Kokkos::sin(1.0 * i * j); }
+void teams(const auto& team, double& sum) { sum += Kokkos::sin(1.0 * team.league_rank()); }
 """
 GENERIC = """
 import importlib.util, timeit, kokkos
@@ -143,6 +152,31 @@ def launches() -> None:
     )
 
 
+def delay_of_ctrl_c(after: float, *launch: Any) -> float:
+    threading.Timer(after, os.kill, (os.getpid(), signal.SIGINT)).start()
+    began = time.perf_counter()
+    try:
+        kokkos.parallel_reduce(*launch)
+    except KeyboardInterrupt:
+        return time.perf_counter() - began - after
+    raise RuntimeError("the launch ran to its end")
+
+
+def interrupts() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    lib, rows = kokkos.compile(ENDLESS), []
+    for name, policy in [
+        ("range", lambda n: n**2),
+        ("nest", lambda n: (n, n)),
+        ("teams", lambda n: kokkos.TeamPolicy(1000 * n)),
+    ]:
+        kokkos.parallel_reduce(policy(2), lib[name])
+        delays = [delay_of_ctrl_c(0.03 * k, policy(10**6), lib[name]) for k in range(1, 11)]
+        rows.append([name, 1e3 * statistics.median(delays), 1e3 * max(delays)])
+    columns = ["launch", "median", "longest"]
+    report("interrupts", "From Ctrl-C to KeyboardInterrupt, ms", columns, rows)
+
+
 def header_casts() -> None:
     peer = peer_extension("ahead_of_time")
     rows = [["an int", *[microseconds("f(1)", f=peer.take_int)] * 2]]
@@ -174,5 +208,6 @@ if __name__ == "__main__":
         launches()
         first_results()
         if not HAS_CUDA:
+            interrupts()
             header_casts()
             generic_casts()

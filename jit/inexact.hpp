@@ -13,8 +13,7 @@ inline bool is_inexact(std::string_view name) {
   constexpr std::string_view stems =
       "sin cos sincos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp exp2 exp10 "
       "expm1 log log2 log10 log1p pow cbrt hypot erf erfc lgamma tgamma j0 j1 jn y0 y1 yn cabs "
-      "carg "
-      "csqrt";
+      "carg csqrt";
   const auto is_stem = [&](std::string_view word) {
     return has_word(stems, word) || (word.starts_with('c') && has_word(stems, word.substr(1)));
   };

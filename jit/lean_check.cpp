@@ -30,10 +30,8 @@ constexpr std::string_view plain_members =
     "numeric_limits epsilon infinity lowest quiet_NaN min max clamp swap move forward "
     "abs fabs fmod remainder fma fmax fmin fdim exp exp2 expm1 log log10 log1p log2 pow sqrt cbrt "
     "hypot sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh erf erfc lgamma "
-    "tgamma "
-    "ceil floor round lround trunc rint nearbyint copysign ldexp frexp isfinite isinf isnan "
-    "signbit "
-    "numbers pi e sqrt2 array pair tuple vector string printf memcpy memset "
+    "tgamma ceil floor round lround trunc rint nearbyint copysign ldexp frexp isfinite isinf isnan "
+    "signbit numbers pi e sqrt2 array pair tuple vector string printf memcpy memset "
     "runtime_error logic_error invalid_argument out_of_range";
 
 // Names in the compiler's and Kokkos's own space that both kinds of header define alike.

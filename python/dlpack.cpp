@@ -96,8 +96,8 @@ std::pair<int, int> device_of(const View& view) {
   return {type, row(view.residence).host_accessible ? 0 : device::id()};
 }
 
-// PyTorch knows neither managed nor pinned memory. So managed memory
-// is announced as the GPU's and pinned memory as the host's, which they also are.
+// PyTorch knows neither managed nor pinned memory. So managed memory is announced as the GPU's and
+// pinned memory as the host's, which they also are.
 std::pair<int, int> announced_device(const View& view) {
   const SpaceRow& home = row(view.residence);
   if (!home.host_accessible || !home.device_accessible) return device_of(view);

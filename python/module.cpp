@@ -23,16 +23,15 @@ PyMethodDef functions[] = {
     method<array>(
         "array",
         "array(shape_label_or_array=None, shape=None, label=None, array=None, dtype=None, "
-        "space=None, "
-        "layout=None, trait=None, dynamic=False, order=None, rank=None)\n--\n\n"
+        "space=None, layout=None, trait=None, dynamic=False, order=None, rank=None)\n--\n\n"
         "A new View of zeros, or a View of another array's memory.\n\n"
         "The first argument is a shape, a label, one extent for each of `rank` dimensions, or an\n"
         "array to wrap. A new View is float64 in HostSpace, with its space's preferred layout."),
     method<unmanaged_array>(
         "unmanaged_array",
         "unmanaged_array(shape_label_or_array=None, shape=None, label=None, array=None, "
-        "dtype=None, "
-        "space=None, layout=None, trait=None, dynamic=False, order=None, rank=None)\n--\n\n"
+        "dtype=None, space=None, layout=None, trait=None, dynamic=False, order=None, rank=None)"
+        "\n--\n\n"
         "Like `array`, but LayoutLeft reads a C-ordered array's memory in Fortran order."),
     method<deep_copy_function>(
         "deep_copy",

@@ -20,13 +20,11 @@ struct Owner {
   // False where it may be a map of a file, or of memory that processes share.
   bool is_private = false;
 
-  // The rest is for the bindings: the object that lent the memory, how many references `state` has
-  // to it, how many shares in the memory Python's own objects hold, and which of them speaks for
-  // all.
-  void* lender = nullptr;
-  int references = 0;
-  int shares = 0;
-  const void* speaker = nullptr;
+  // The rest is for Python's garbage collector.
+  void* lender = nullptr;         // the object that lent the memory
+  int references = 0;             // that `state` has to it
+  int shares = 0;                 // in the memory, that Python's own objects hold
+  const void* speaker = nullptr;  // the one of those that reports `references`
 };
 
 namespace memory {

@@ -7,9 +7,9 @@ import platform
 import pty
 import shutil
 import signal
-import time
 import subprocess
 import sys
+import time
 
 import pytest
 

@@ -165,8 +165,7 @@ BODY(restriction);
 
 void launch_often(int count, const V<double*>& x, const V<double*>& y) {
   for (int k = 0; k < count; ++k) {
-    Kokkos::parallel_for(
-        "axpy", x.extent(0), KOKKOS_LAMBDA(int64_t i) { axpy(i, 2.0, x, y); });
+    Kokkos::parallel_for("axpy", x.extent(0), KOKKOS_LAMBDA(int64_t i) { axpy(i, 2.0, x, y); });
   }
 }
 

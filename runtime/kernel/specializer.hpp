@@ -67,8 +67,8 @@ class Specializer {
   struct Variant {
     std::vector<std::pair<int, int64_t>> guard;
     std::shared_ptr<jit::Shim> shim;
-    std::optional<bool>
-        is_alike;  // once it is loaded: whether nothing tells it from the general code
+    // Once it is loaded: whether nothing tells it from the general code.
+    std::optional<bool> is_alike;
 
     bool is_usable();
   };
