@@ -149,7 +149,7 @@ cache::Fields migrate_record(const cache::Fields& recorded) {
   if (const std::string place = between(code.substr(line), "\"", "\"\n"); place != "<source>")
     source.file =
         replace_all(replace_all(place.substr(place.find('/') + 1), "\\\"", "\""), "\\\\", "\\");
-  for (size_t at = code.find("#define "); at < line; at = code.find("\n", at) + 1) {
+  for (size_t at = code.find("#define "); at < line; at = code.find('\n', at) + 1) {
     const std::string define = between(code.substr(at), "#define ", "\n");
     source.defines.emplace_back(define.substr(0, define.rfind(' ')),
                                 define.substr(define.rfind(' ') + 1));

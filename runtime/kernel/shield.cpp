@@ -1,5 +1,6 @@
 #include "runtime/kernel/shield.hpp"
 
+#include <cxxabi.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -11,9 +12,6 @@
 
 #include "runtime/errors.hpp"
 #include "runtime/host.hpp"
-
-// Ends the handling of an exception, as the end of a catch block does.
-extern "C" void __cxa_end_catch();  // NOLINT(bugprone-reserved-identifier)
 
 namespace kokkos_jit::kernel {
 namespace {
@@ -77,7 +75,8 @@ void on_crash(int signal, siginfo_t* info, void* context) {
 void on_terminate() {
   if (can_leave()) {
     innermost->thrown = std::current_exception();
-    if (innermost->thrown) __cxa_end_catch();
+    // The exception counts as being handled, and the jump passes no end of a catch block.
+    if (innermost->thrown) __cxxabiv1::__cxa_end_catch();
     siglongjmp(innermost->exit, terminated);
   }
   try {

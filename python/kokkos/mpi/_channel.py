@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import functools
 import weakref
+from collections.abc import Callable
 
 from mpi4py import MPI
 
@@ -31,9 +32,8 @@ class _Duplicate:
         weakref.finalize(self, _unless_finalized, self.comm).atexit = False
 
 
-@functools.cache
-def _key() -> int:
-    return MPI.Comm.Create_keyval()
+# MPI may not be running yet when this module is imported.
+_key: Callable[[], int] = functools.cache(MPI.Comm.Create_keyval)
 
 
 def _reap() -> None:
@@ -59,7 +59,9 @@ class Channel:
         assert isinstance(duplicate, _Duplicate)
         self._duplicate = duplicate
         self.comm = duplicate.comm
-        self.tag = duplicate.channels % MPI.COMM_WORLD.Get_attr(MPI.TAG_UB)
+        largest_tag = MPI.COMM_WORLD.Get_attr(MPI.TAG_UB)
+        assert largest_tag is not None
+        self.tag = duplicate.channels % largest_tag
         duplicate.channels += 1
 
     def start(self) -> None:
