@@ -228,6 +228,21 @@ def test_a_host_function_launches_kernels_and_returns_views(lib):
 
 
 @needs_clang
+@needs_openmp
+@pytest.mark.skipif(HAS_CUDA, reason="nvcc compiles it")
+def test_a_headers_parallel_region_is_optimized_only_once(warm_sandbox):
+    (warm_sandbox.folder / "own.hpp").write_text("""inline int count(int n) {
+        int total;
+        Kokkos::parallel_reduce(n, [](int, int& sum) { ++sum; }, total);
+        return total;
+    }""")
+    source = '#include "own.hpp"\nint f(int n) { return count(n); }'
+    script = f"print(kokkos.compile({source!r}, include_dirs='.').f(7))"
+    result = warm_sandbox.run(script, LOG="debug")
+    assert (result.stdout, "ld.lld" in result.stderr) == ("7\n", False)
+
+
+@needs_clang
 def test_a_template_takes_keywords(lib):
     u = kokkos.array([1, 2], space=SPACE, layout=kokkos.LayoutRight)
     assert lib.solve(u, steps=50)[2][0] == 50

@@ -137,6 +137,24 @@ def test_many_threads_from_the_first_use_on(sandbox):
     assert (stats["compiled"], stats["stderr"]) == (1, "")
 
 
+def test_two_threads_launch_teams_at_once(warm_sandbox):
+    """It takes a Kokkos with ATOMICS_BYPASS, which has no lock of its own, to make this fail."""
+    source = """void add(const auto& team, double& sum, double each) {
+        volatile double* mine = static_cast<double*>(team.team_shmem().get_shmem(8));
+        *mine = each;
+        for (int k = 0; k < 100; ++k) sum += *mine;
+    }"""
+    script = f"""
+        from concurrent.futures import ThreadPoolExecutor
+        add = kokkos.compile({source!r}).add
+        policy = kokkos.TeamPolicy(500, 1, scratch=64, space=kokkos.Serial)
+        def sums(each):
+            return {{kokkos.parallel_reduce(policy, add, each) for _ in range(1000)}}
+        print(*ThreadPoolExecutor(2).map(sums, [1.0, 2.0]))
+    """
+    assert warm_sandbox.quiet(script) == "{50000.0} {100000.0}"
+
+
 def test_exit_while_daemon_threads_copy(warm_sandbox):
     script = """
 import contextlib, threading, time

@@ -1,5 +1,6 @@
 #include "jit/clang/specialize.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
@@ -42,6 +43,21 @@ void forget_target(llvm::Module& module) {
   }
 }
 
+// The linker would tell too, but only after all of a library has been optimized in vain.
+bool may_open_regions(const llvm::Module& module) {
+  const llvm::Value* fork = module.getFunction("__kmpc_fork_call");
+  if (fork == nullptr) return false;
+  llvm::SetVector<const llvm::Value*> callers;
+  callers.insert(fork);
+  for (size_t i = 0; i < callers.size(); ++i) {
+    for (const llvm::User* user : callers[i]->users()) {
+      const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
+      callers.insert(instruction != nullptr ? instruction->getFunction() : user);
+    }
+  }
+  return callers.contains(module.getNamedGlobal("kokkos_jit_entry"));
+}
+
 }  // namespace
 
 bool specialize(const char* input, const char* facts, const char* output, bool same_bits) {
@@ -50,6 +66,10 @@ bool specialize(const char* input, const char* facts, const char* output, bool s
   const std::unique_ptr<llvm::Module> module = llvm::parseIRFile(input, problem, context);
   if (!module) {
     problem.print(input, llvm::errs());
+    return false;
+  }
+  if (may_open_regions(*module)) {
+    llvm::errs() << opens_regions << '\n';
     return false;
   }
   if (same_bits) settle_rounding(*module);

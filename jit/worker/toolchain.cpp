@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jit/clang/specialize.hpp"
 #include "jit/installation.hpp"
 #include "jit/worker/scratch.hpp"
 #include "support/file.hpp"
@@ -283,6 +284,7 @@ std::vector<Toolchain> toolchains(const Order& order, const Attempt& attempt,
 
 bool another_compiler_may_succeed(const Outcome& failure) {
   return failure.kind == Outcome::Kind::absent ||
+         failure.output.find(opens_regions) != std::string::npos ||
          failure.output.find("ld.lld: error") != std::string::npos;
 }
 
