@@ -53,6 +53,7 @@ DType dtype_of(const Py_buffer& buffer) {
 struct Export {
   View view;
   Py_ssize_t strides[max_rank];
+  bool is_raw;
 };
 
 void check_order(const View& view, int flags) {
@@ -111,7 +112,8 @@ int export_buffer(PyObject* self, Py_buffer* buffer, int flags) {
       throw py::buffer_error(concat("'", view.label(), "' is read-only"));
     }
     check_order(view, flags);
-    auto* state = new Export{view, {}};
+    auto* state = new Export{view, {}, (flags & PyBUF_ANY_CONTIGUOUS) == PyBUF_ANY_CONTIGUOUS};
+    view_object(self).raw_exports += state->is_raw ? 1 : 0;
     for (int k = 0; k < view.rank(); ++k) state->strides[k] = view.strides[k] * view.element_size();
     const bool shaped = (flags & PyBUF_ND) != 0;
     *buffer = {
@@ -131,8 +133,9 @@ int export_buffer(PyObject* self, Py_buffer* buffer, int flags) {
   });
 }
 
-void release_buffer(PyObject* /*self*/, Py_buffer* buffer) {
-  delete static_cast<Export*>(buffer->internal);
+void release_buffer(PyObject* self, Py_buffer* buffer) {
+  const std::unique_ptr<Export> state(static_cast<Export*>(buffer->internal));
+  view_object(self).raw_exports -= state->is_raw ? 1 : 0;
 }
 
 py::object as_numpy(py::handle self, Call call) {

@@ -100,6 +100,10 @@ py::object in_python(py::handle self, Call call) {
   return checked(result);
 }
 
+py::object is_in_a_message(py::handle self, Call /*call*/) {
+  return py::bool_(view_object(self).raw_exports > 0);
+}
+
 py::object as_read_only(py::handle self, Call /*call*/) {
   View view = view_of(self);
   view.read_only = true;
@@ -137,6 +141,7 @@ PyMethodDef view_methods[] = {
         "__dlpack__($self, *, stream=None, max_version=None, dl_device=None, copy=None)\n--\n\n"),
     method<dlpack_device>("__dlpack_device__", "__dlpack_device__($self)\n--\n\n"),
     method<flatten>("_flattened", nullptr),
+    method<is_in_a_message>("_is_in_a_message", nullptr),
     method<as_read_only>("_read_only", nullptr),
     method<update_atomically>("_update", nullptr),
     {},

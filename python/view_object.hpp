@@ -30,6 +30,8 @@ struct ViewObject {
   // pykokkos disguises device pointers as NumPy arrays, wraps them, and expects them back.
   bool came_from_buffer;
   int shares;  // that collection.hpp has counted for it; 0 if it wraps no object
+  // Buffers that were asked for as bytes in any order. mpi4py's requests hold such; NumPy does not.
+  int raw_exports;
 };
 
 inline PyTypeObject* view_base = nullptr;

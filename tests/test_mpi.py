@@ -129,6 +129,22 @@ def test_buffers(on_ranks):
         with kokkos.mpi.buffer(longer[::2], world, "w") as b:
             world.Sendrecv(np.ones(1), 1 - rank, recvbuf=b)
         assert longer.tolist() == [1] + [0] * 7
+
+        # The send is too large to be copied at once, and its buffer must not serve the next block.
+        sent, got = np.full(2**21, 1.0 + rank)[::2], np.zeros(2**21)[::2]
+        with kokkos.mpi.buffer(sent, world, "r") as b:
+            send = world.Isend(b, 1 - rank)
+        with kokkos.mpi.buffer(got, world, "w") as b:
+            world.Barrier()
+            receive = world.Irecv(b, 1 - rank)
+            alias = np.asarray(b)
+            MPI.Request.Waitall([send, receive])
+        assert set(got) == {2 - rank}
+        with pytest.raises(BufferError, match="Wait"), kokkos.mpi.buffer(got, world, "w") as b:
+            receive = world.Irecv(b, 1 - rank)
+        world.Send(np.ones(1), 1 - rank)
+        receive.Wait()
+
         direct = to_view(values * rank)
         world.Bcast(direct, 1)
         assert np.array_equal(direct, values)

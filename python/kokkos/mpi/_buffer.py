@@ -28,11 +28,11 @@ class buffer:
     """`with buffer(view, comm, "r") as b: comm.Send(b, ...)`.
 
     `mode` says what MPI does: "r" reads, "w" writes, and "rw" does either or both. Elements travel
-    in C order whatever the layout, unless `order` is "F". A request that uses
-    the buffer must complete inside the block.
+    in C order whatever the layout, unless `order` is "F". A request that writes to the buffer must
+    complete inside the block.
     """
 
-    __slots__ = ("_key", "_mode", "_passed", "_view")
+    __slots__ = ("_key", "_mode", "_passed", "_staged", "_view")
 
     def __init__(self, view: Any, comm: Any, mode: str = "rw", order: str | None = None) -> None:
         if mode not in ("r", "w", "rw"):
@@ -60,11 +60,12 @@ class buffer:
         spare = next((pair for pair in _spares if pair[0] == self._key), None)
         if spare:
             _spares.remove(spare)
-        self._passed: _core.View = spare[1] if spare else _core.array(*self._key)
+        self._staged: _core.View = spare[1] if spare else _core.array(*self._key)
         # Also for "w": a message may be shorter than the buffer, and the rest must stay.
-        _core.deep_copy(self._passed, self._view)
+        _core.deep_copy(self._staged, self._view)
         # Nothing is copied back after "r", so MPI must not write.
-        return self._passed._read_only() if self._mode == "r" else self._passed
+        self._passed = self._staged._read_only() if self._mode == "r" else self._staged
+        return self._passed
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
@@ -72,9 +73,17 @@ class buffer:
         # After an error the View keeps its values, and a request may still hold the staging memory.
         if self._key is None or error is not None:
             return
+        if self._passed._is_in_a_message():
+            # A send keeps the staging memory for as long as it needs it.
+            if self._mode == "r":
+                return
+            raise BufferError(
+                "a request still holds the buffer, and what it receives would never reach "
+                f"{self._view.label!r}; Wait for it, or Free a persistent one, inside the block"
+            )
         if self._mode != "r":
-            _core.deep_copy(self._view, self._passed)
-        _spares.append((self._key, self._passed))
+            _core.deep_copy(self._view, self._staged)
+        _spares.append((self._key, self._staged))
         del _spares[:-_MOST_SPARES]
         while len(_spares) > 1 and sum(view.nbytes for _, view in _spares) > _MOST_SPARE_BYTES:
             del _spares[0]
