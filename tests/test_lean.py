@@ -15,7 +15,7 @@ KOKKOS_FUNCTION void probe(int64_t i, auto out, auto row, auto column, auto nan)
   out(1) = std::is_same_v<Kokkos::DefaultHostExecutionSpace, Kokkos::OpenMP>;
   out(2) = std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::OpenMP>;
 #endif
-  out(3) = Kokkos::pow(1.1f, 3) + Kokkos::min(Kokkos::sqrt(2.0), Kokkos::numbers::pi);
+  out(3) = Kokkos::pow(1.1f, 3) + Kokkos::min(Kokkos::sqrt(2.0), +Kokkos::numbers::pi);
 #ifdef KOKKOS_IF_ON_HOST
   KOKKOS_IF_ON_HOST((const int a = 1, b = 2; out(4) = a + b;))
   KOKKOS_IF_ON_DEVICE(out(4) = 4;)
