@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <cstring>
 #include <span>
 #include <string>
 #include <utility>
@@ -24,10 +25,14 @@ std::string format_shape(Extents extents);
 
 class View : public abi::View {
  public:
-  // Has extents of 0 and no memory.
-  explicit View(ViewType type = {}) : abi::View{} {
+  // Has extents of 0 and no memory. GCC clears a whole struct more slowly than its fields.
+  explicit View(ViewType type = {}) {
+    data = record = nullptr;
+    std::memset(extents, 0, sizeof extents);
+    std::memset(strides, 0, sizeof strides);
     this->type = type;
     residence = type.space;
+    read_only = false;
   }
   // Takes a new share in the memory of `described`.
   explicit View(const abi::View& described) : abi::View(described) {

@@ -167,7 +167,8 @@ void HostRun::reduce(void* result) const {
   pass(false);
   if (supervisor_.is_stopped()) return;
   for (int part = 0; part < threads_; ++part) {
-    const PartialResult before = *static_cast<PartialResult*>(result);
+    PartialResult before;
+    if (scans) before = *static_cast<PartialResult*>(result);
     kernel_->join(result, &partials[part]);
     if (scans) partials[part] = before;
   }

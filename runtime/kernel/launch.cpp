@@ -70,6 +70,7 @@ Launch::Launch(Function& function, Pattern pattern, const Policy& policy,
   if (pattern == Pattern::scan && (policy.rank != 1 || policy.has_teams))
     throw std::invalid_argument("parallel_scan takes a range of one dimension");
   for (int i = 0; i < arguments.count; ++i) {
+    if (arguments.types[i].kind == ArgumentType::Kind::number) continue;
     if (const std::string problem = objection(head, i); !problem.empty()) {
       throw TypeMismatch(concat(
           function.argument_name({head, {arguments.types, arguments.types + arguments.count}}, i),
@@ -96,7 +97,6 @@ Backend Launch::choose_backend() const {
 std::string Launch::objection(const Signature::Head& head, int position) {
   using Kind = ArgumentType::Kind;
   const ArgumentType& type = arguments_.types[position];
-  if (type.kind == Kind::number) return {};
   const View* view = arguments_.view(position);
   touches_device_ = touches_device_ || (view != nullptr && row(view->residence).device_accessible);
   shares_with_device_ =
@@ -116,7 +116,7 @@ std::string Launch::objection(const Signature::Head& head, int position) {
     streams_ = streams_ || is_streamed;
     const bool reachable = on_device ? row(view->residence).device_accessible || is_streamed
                                      : row(view->residence).host_accessible;
-    return reachable ? "" : elsewhere(concat("is in ", row(view->residence).name));
+    return reachable ? std::string() : elsewhere(concat("is in ", row(view->residence).name));
   }
   if (type.kind == Kind::text && on_device) return elsewhere("is a string on the host");
   if (type.kind == Kind::space) return "is an execution space; give that to the policy";
