@@ -1,8 +1,8 @@
 // The type-erased View: a descriptor and a share in its memory. Copies are shallow, as in Kokkos.
 #pragma once
 
-#include <optional>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
