@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <utility>
 
 #include "runtime/errors.hpp"
@@ -47,6 +48,11 @@ void say(Text... parts) {
 }
 
 void name_running_kernels(int signal) {
+  // Threads tend to crash together, and the second would end the process in mid-sentence.
+  static std::atomic_flag is_speaking;
+  constexpr timespec millisecond = {0, 1'000'000};
+  for (int tries = 0; tries < 1000 && is_speaking.test_and_set(); ++tries)
+    nanosleep(&millisecond, nullptr);
   for (auto& slot : running_kernels) {
     // Taking the name makes sure that it is said once, however many threads crash.
     const char* name = slot.exchange(nullptr);
@@ -55,6 +61,7 @@ void name_running_kernels(int signal) {
         signal == SIGSEGV || signal == SIGBUS ? "; opt=\"errctl=basic\" checks its indices\n"
                                               : "\n");
   }
+  is_speaking.clear();
 }
 
 void on_crash(int signal, siginfo_t* info, void* context) {
