@@ -75,7 +75,7 @@ def shapes_around_tile_edges(size):
 @pytest.mark.parametrize("space", COMPUTE_SPACES, ids=str)
 @pytest.mark.parametrize("dtype", ONE_OF_EACH_SIZE)
 def test_layout_change_at_tile_edges(dtype, space, served_by):
-    # No other test has this trait, so these types' shims are loaded here or never.
+    # No other test has these types, so their shims are loaded here or never.
     trait = {"core": kokkos.Restrict, "shims": kokkos.Aligned}[served_by]
     options = {"space": space, "trait": trait}
     kokkos.config.mode = "background" if served_by == "shims" else "never"

@@ -28,7 +28,7 @@ def test_every_combination_starts_as_zeros_and_holds_values(dtype, space):
 @pytest.mark.parametrize("trait", kokkos.memory_traits, ids=str)
 @pytest.mark.parametrize("dynamic", [False, True])
 def test_traits_and_dynamic_rank(trait, dynamic):
-    view = kokkos.array([2, 3], trait=trait, dynamic=dynamic)
+    view = kokkos.array([2, 3], dtype="int32", trait=trait, dynamic=dynamic)
     view[1, 2] = 5
     assert view[1, 2] == 5
     assert view.dynamic is dynamic
