@@ -56,6 +56,20 @@ size_t token_length(std::string_view text, std::string_view directive) {
   return std::max<size_t>(length, 1);
 }
 
+// Compilers allow blanks between the backslash and the end of its line.
+std::string with_lines_joined(std::string_view text) {
+  std::string joined;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const size_t next = text[at] == '\\' ? text.find_first_not_of(" \t\f\v", at + 1) : text.size();
+    if (next < text.size() && text[next] == '\n') {
+      at = next;
+    } else {
+      joined += text[at];
+    }
+  }
+  return joined;
+}
+
 }  // namespace
 
 bool Token::is_word() const {
@@ -70,8 +84,7 @@ std::string Token::header() const {
 }
 
 std::vector<Token> tokens_of(std::string text) {
-  text =
-      replace_all(replace_all(replace_all(std::move(text), "\r\n", "\n"), "\r", "\n"), "\\\n", "");
+  text = with_lines_joined(replace_all(replace_all(std::move(text), "\r\n", "\n"), "\r", "\n"));
   std::vector<Token> tokens;
   std::string directive;
   bool starts_line = true;

@@ -91,9 +91,10 @@ template <class T> constexpr bool has_space<T, std::void_t<typename T::execution
         ("", "!std::is_trivially_copyable_v<decltype(y)>"),
         ("#ifdef KOKKOS_ASSERT\n#define YES 1\n#else\n#define YES 0\n#endif", "YES"),
         ("#ifdef INT_MAX\n#define YES 1\n#else\n#define YES 0\n#endif", "YES"),
+        ("#if 1 && \\ \r\n defined(INT_MAX)\n#define YES 1\n#else\n#define YES 0\n#endif", "YES"),
         ("int rank(...) { return 0; }", "rank(y)"),
     ],
-    ids=["requires", "detector", "trait", "Kokkos's macro", "C's macro", "lookup"],
+    ids=["requires", "detector", "trait", "Kokkos's macro", "C's macro", "continued", "lookup"],
 )
 def test_a_source_that_asks_gets_kokkoss_answer(tmp_path, place, head, question):
     text = f"{head}\nvoid f(int64_t i, auto y) {{ y(i) = {question}; }}"
