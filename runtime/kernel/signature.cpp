@@ -30,8 +30,9 @@ abi::Value& Arguments::add(ArgumentType type, abi::Value::Kind kind) {
 }
 
 void Arguments::add_number(DType dtype, const void* bytes, size_t size) {
-  std::memcpy(add({}, abi::Value::Kind::scalar).bytes, bytes, size);
-  types[count - 1].view.dtype = dtype;
+  ArgumentType type = {};
+  type.view.dtype = dtype;
+  std::memcpy(add(type, abi::Value::Kind::scalar).bytes, bytes, size);
 }
 
 void Arguments::add_text(std::string_view text) {
@@ -41,10 +42,10 @@ void Arguments::add_text(std::string_view text) {
 }
 
 void Arguments::add_view(const View& view) {
-  add({ArgumentType::Kind::view, {view.read_only}, {}}, abi::Value::Kind::view).view = &view;
-  ViewType& type = types[count - 1].view = view.type;
+  ViewType type = view.type;
   // One row is in both layouts, and `template <class V> f(V x, V y)` should not mind which.
   if (type.rank <= 1 && type.layout != Layout::stride) type.layout = preferred_layout(type.space);
+  add({ArgumentType::Kind::view, {view.read_only}, type}, abi::Value::Kind::view).view = &view;
 }
 
 void Arguments::add_handle(ArgumentType::Kind kind, Backend backend, abi::Handle& handle) {
